@@ -1,0 +1,24 @@
+"""A progress bar that appears only when the work turns out to be long."""
+
+import time
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+#: Seconds of work before a bar appears.
+PATIENCE = 3.0
+
+
+def progress(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
+    """Yield `items`, with a bar on standard error once they have taken a while."""
+    deadline = time.monotonic() + PATIENCE
+    rest = iter(items)
+    for done, item in enumerate(rest):
+        if time.monotonic() > deadline:
+            from tqdm import tqdm
+
+            yield from tqdm(chain([item], rest), label, total, leave=False, initial=done)
+            return
+        yield item
