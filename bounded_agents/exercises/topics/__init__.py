@@ -1,0 +1,1 @@
+"""The checks: a module for each chapter, with a dict `EXERCISES` from key to `Exercise`."""

@@ -1,0 +1,54 @@
+"""The planner's slow twin: the equation of the book, line by line, on any `World`."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from math import exp, inf, isclose
+from typing import Any
+
+from .agents import Agent
+from .worlds import World
+
+
+def softmax(values: Mapping[Any, float], alpha: float) -> dict[Any, float]:
+    """The chance of each action: proportional to exp(alpha · value)."""
+    best = max(values.values())
+    weights = {
+        action: isclose(v, best, rel_tol=1e-12, abs_tol=1e-14)
+        if alpha == inf
+        else exp(alpha * (v - best))
+        for action, v in values.items()
+    }
+    return {action: weight / sum(weights.values()) for action, weight in weights.items()}
+
+
+def expected_utilities(agent: Agent, world: World) -> dict[Any, float]:
+    """Q(prior, action, delay 0) for each open action. For a bandit, pass ``bandit.as_world()``."""
+
+    @cache
+    def Q(belief: frozenset[tuple[Any, float]], action: Any, delay: int, left: int) -> float:
+        reward = 0.0
+        futures: dict[Any, dict[Any, float]] = defaultdict(lambda: defaultdict(float))
+        for state, p in belief:
+            for after, move in world.transition(state, action).items():
+                reward += p * move * world.utility(state, action, after)
+                seen = world.observe(after, action) if delay < agent.update_bound else {None: 1}
+                for observation, sight in seen.items():
+                    if p * move * sight > 0 and (options := frozenset(world.open_actions(after))):
+                        futures[observation, options][after] += p * move * sight
+
+        total = reward * (agent.discount(delay) if agent.discount else 1)
+        if left == 1 or delay + 1 >= agent.reward_bound:
+            return total
+        for (_, options), joint in futures.items():
+            chance = sum(joint.values())
+            updated = frozenset((state, p / chance) for state, p in joint.items())
+            worth = {a: Q(updated, a, delay + 1, left - 1) for a in options}
+            felt = (
+                {a: Q(updated, a, 0, left - 1) for a in options} if agent.sophisticated else worth
+            )
+            total += chance * sum(p * worth[a] for a, p in softmax(felt, agent.alpha).items())
+        return total
+
+    prior = frozenset(world.prior.items())
+    return {a: Q(prior, a, 0, world.horizon) for a in world.open_actions(next(iter(world.prior)))}

@@ -1,0 +1,18 @@
+"""Plots in the book's style. Each draws on `ax`, or on a new figure, and returns the axes."""
+
+from .maps import grid
+from .posteriors import bandit, beliefs
+from .results import action_values, learning_curves
+from .style import COLOURS, SERIES, colour, label
+
+__all__ = [
+    "COLOURS",
+    "SERIES",
+    "action_values",
+    "bandit",
+    "beliefs",
+    "colour",
+    "grid",
+    "label",
+    "learning_curves",
+]

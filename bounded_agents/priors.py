@@ -1,0 +1,155 @@
+"""Beliefs about what an arm pays, and Bayes' rule on them.
+
+After ``wins`` and ``losses``, a chance p has weight ``prior(p) · p^wins · (1 - p)^losses``.
+The counts are all that matters, so a belief is never carried from step to step and no
+history is long enough to underflow it.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._checks import Bools, Floats, Ints, finite, positive
+
+# Stands for log 0. It is finite so that an impossible outcome seen 0 times counts for nothing.
+_LOG_ZERO = -1e250
+
+
+def log_chances(chances: ArrayLike) -> Floats:
+    """Logarithms that can be multiplied by counts."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.maximum(np.log(np.asarray(chances, float)), _LOG_ZERO))
+
+
+def posterior(log_weights: Floats) -> Floats:
+    """Turn log weights, one row for each hypothesis, into chances."""
+    weights: Floats = np.exp(log_weights - log_weights.max(axis=0))
+    weights /= weights.sum(axis=0)
+    return weights
+
+
+def pick(log_weights: Floats, rng: np.random.Generator) -> Ints:
+    """Draw a hypothesis for each column."""
+    steps = posterior(log_weights).cumsum(axis=0)[:-1]
+    return np.asarray((rng.random(steps.shape[1:]) >= steps).sum(axis=0))
+
+
+def survives(log_weights: Floats) -> Bools:
+    """Whether any hypothesis is left."""
+    return np.asarray(log_weights.max(axis=0) > _LOG_ZERO / 2)
+
+
+def normalised(weights: Iterable[float]) -> tuple[float, ...]:
+    """Relative weights, checked and scaled to sum to 1."""
+    checked = [finite("a weight", weight, 0) for weight in weights]
+    total = sum(checked)
+    if total == 0:
+        raise ValueError("No hypothesis has any weight; give at least one a weight above 0.")
+    return tuple(weight / total for weight in checked)
+
+
+@dataclass(frozen=True)
+class Beta:
+    """A Beta prior on an arm's chance of paying. ``Beta(1, 1)`` is uniform.
+
+    >>> Beta(1, 1).after(wins=3, losses=1)
+    Beta(4, 2)
+    """
+
+    a: float
+    b: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "a", positive("Beta's a", self.a))
+        object.__setattr__(self, "b", positive("Beta's b", self.b))
+
+    def __repr__(self) -> str:
+        return f"Beta({self.a:g}, {self.b:g})"
+
+    @property
+    def mean(self) -> float:
+        """The chance that the next pull pays."""
+        return float(self.mean_after(0, 0))
+
+    def mean_after(self, wins: ArrayLike, losses: ArrayLike) -> Floats:
+        """The posterior mean, for whole arrays of counts."""
+        a = np.asarray(wins) + self.a
+        return np.asarray(a / (a + (np.asarray(losses) + self.b)))
+
+    def after(self, wins: int, losses: int) -> "Beta":
+        """The posterior."""
+        return Beta(self.a + finite("wins", wins, 0), self.b + finite("losses", losses, 0))
+
+    def allows(self, wins: ArrayLike, losses: ArrayLike) -> Bools:
+        """Whether the counts can happen; under a Beta prior, all can."""
+        return np.asarray(True)
+
+    def draw(self, wins: ArrayLike, losses: ArrayLike, rng: np.random.Generator) -> Floats:
+        """One chance drawn from the posterior, for each pair of counts."""
+        return np.asarray(rng.beta(np.asarray(wins) + self.a, np.asarray(losses) + self.b))
+
+
+@dataclass(frozen=True, init=False)
+class Discrete:
+    """A prior on a few possible chances of paying. Weights are relative, and equal by default.
+
+    >>> Discrete([0.2, 0.9], weights=[0.6, 0.4]).after(wins=1, losses=0)
+    Discrete([0.2, 0.9], weights=[0.25, 0.75])
+    """
+
+    chances: tuple[float, ...]
+    weights: tuple[float, ...]
+
+    def __init__(self, chances: Sequence[float], weights: Sequence[float] | None = None) -> None:
+        if not isinstance(chances, Iterable) or isinstance(chances, dict):
+            raise TypeError(f"Discrete takes a list of chances, such as [0.7], not {chances!r}.")
+        checked = tuple(finite("an arm's chance", chance, 0, 1) for chance in chances)
+        if not checked:
+            raise ValueError("Discrete needs at least one chance.")
+        shares = normalised([1] * len(checked) if weights is None else weights)
+        if len(shares) != len(checked):
+            raise ValueError(f"{len(checked)} chances need as many weights, not {len(shares)}.")
+        object.__setattr__(self, "chances", checked)
+        object.__setattr__(self, "weights", shares)
+
+    def __repr__(self) -> str:
+        chances = ", ".join(f"{chance:g}" for chance in self.chances)
+        if len(set(self.weights)) == 1:
+            return f"Discrete([{chances}])"
+        return f"Discrete([{chances}], weights=[{', '.join(f'{w:.4g}' for w in self.weights)}])"
+
+    @property
+    def mean(self) -> float:
+        """The chance that the next pull pays."""
+        return float(self.mean_after(0, 0))
+
+    def mean_after(self, wins: ArrayLike, losses: ArrayLike) -> Floats:
+        """The posterior mean, for whole arrays of counts."""
+        weights = posterior(self._log_weights(wins, losses))
+        return np.asarray(np.einsum("h,h...->...", self.chances, weights))
+
+    def after(self, wins: int, losses: int) -> "Discrete":
+        """The posterior."""
+        if not self.allows(finite("wins", wins, 0), finite("losses", losses, 0)):
+            raise ValueError(f"{self} rules out {wins} wins with {losses} losses.")
+        return Discrete(self.chances, posterior(self._log_weights(wins, losses)).tolist())
+
+    def allows(self, wins: ArrayLike, losses: ArrayLike) -> Bools:
+        """Whether the counts can happen."""
+        if any(0 < p < 1 and w > 0 for p, w in zip(self.chances, self.weights, strict=True)):
+            return np.asarray(True)
+        return survives(self._log_weights(wins, losses))
+
+    def draw(self, wins: ArrayLike, losses: ArrayLike, rng: np.random.Generator) -> Floats:
+        """One chance drawn from the posterior, for each pair of counts."""
+        return np.asarray(np.take(self.chances, pick(self._log_weights(wins, losses), rng)))
+
+    def _log_weights(self, wins: ArrayLike, losses: ArrayLike) -> Floats:
+        p = np.array(self.chances)
+        column = (1,) * np.broadcast(wins, losses).ndim
+        prior, win, loss = log_chances(np.array([self.weights, p, 1 - p])).reshape(
+            3, len(p), *column
+        )
+        return np.asarray(prior + win * np.asarray(wins) + loss * np.asarray(losses))

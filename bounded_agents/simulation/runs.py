@@ -1,0 +1,69 @@
+"""The record of some episodes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._checks import Floats, Ints
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Runs:
+    """What happened in each episode.
+
+    On a bandit, `actions` and `observations` are arrays (episodes, trials). In a `World`, they
+    hold a list for each episode, as long as that episode lasted.
+    """
+
+    #: An array (episodes, horizon), with 0 after an episode ends.
+    rewards: Floats
+    actions: Any
+    observations: Any
+    #: In a `World`: each episode's real states, from the start to the last one entered.
+    states: Sequence[list[Any]] = ()
+    #: On a bandit: each arm's real expected prize, as an array (episodes, arms).
+    arm_means: Floats | None = None
+
+    def __repr__(self) -> str:
+        episodes, horizon = self.rewards.shape
+        count = f"{episodes} episode{'s' * (episodes > 1)}"
+        return f"<Runs: {count}, horizon {horizon}, mean total {self.totals.mean():.4g}>"
+
+    @property
+    def totals(self) -> Floats:
+        """Each episode's total reward."""
+        return np.asarray(self.rewards.sum(axis=1))
+
+    @property
+    def regrets(self) -> Floats:
+        """On a bandit: how far each pull's real mean fell short of the best arm's."""
+        if self.arm_means is None:
+            raise TypeError("Regret compares arms, so it needs runs on a Bandit.")
+        pulled = np.take_along_axis(self.arm_means, self.actions, axis=1)
+        return np.asarray(self.arm_means.max(axis=1, keepdims=True) - pulled)
+
+    def history(self, episode: int = 0) -> list[tuple[Any, Any]]:
+        """One episode as (action, observation) pairs, ready to hand to an agent."""
+        actions, observations = self.actions[episode], self.observations[episode]
+        if isinstance(actions, np.ndarray):
+            actions, observations = actions.tolist(), observations.tolist()
+        return list(zip(actions, observations, strict=True))
+
+
+def sample(chances: Floats, uniform: Floats) -> Ints:
+    """One row for each column of `chances`, picked by a uniform number."""
+    picked, below = np.zeros(len(uniform), np.int64), np.zeros(len(uniform))
+    for row in chances[:-1]:
+        below += row
+        picked += uniform >= below
+    return picked
+
+
+def streams(seed: int | None) -> list[np.random.Generator]:
+    """Separate random numbers for the truth, the choices, the outcomes and a policy's own use.
+
+    Under one seed, every agent therefore meets the same truths and the same luck.
+    """
+    return np.random.default_rng(seed).spawn(4)

@@ -1,0 +1,79 @@
+"""A figure that is redrawn quickly: its axes are made and laid out once, then only wiped."""
+
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from ..plots.style import STYLE
+
+#: Twice the size at which a picture is shown, so that it is sharp on dense screens.
+DPI = 200
+
+
+def panels_of(figure: Figure, count: int) -> list[Axes]:
+    """Axes side by side, each within its own equal strip, so that a phone can stack them."""
+    strips = figure.subfigures(1, count, squeeze=False, wspace=0)[0]
+    return [strip.subplots() for strip in strips]
+
+
+class Canvas:
+    """Draws pictures of one size. The first one fixes where the axes lie."""
+
+    def __init__(self, panels: int, size: tuple[float, float]) -> None:
+        self.panels, self.size = panels, size
+        self._places: list[Any] = []
+        self._axes: list[Axes] = []
+
+    def paint(self, draw: Callable[..., object]) -> tuple[Image.Image, object]:
+        """Call `draw` with the axes; return the picture and what `draw` returned."""
+        with mpl.rc_context(STYLE):
+            if not self._places:
+                self._build()
+                draw(*self._axes)
+                self._canvas.figure.set_layout_engine("constrained", w_pad=0.08, h_pad=0.06)
+                self._canvas.draw()
+                self._places = [ax.get_position(original=True) for ax in self._canvas.figure.axes]
+                self._axes = []
+            if not self._wipe():
+                self._build()
+            answer = draw(*self._axes)
+            for ax, place in zip(self._canvas.figure.axes, self._places, strict=False):
+                ax.set_position(place)
+            self._canvas.draw()
+        shape = self._canvas.get_width_height()
+        return Image.frombuffer("RGBA", shape, self._canvas.buffer_rgba()).convert("RGB"), answer
+
+    def _build(self) -> None:
+        self._canvas: Any = FigureCanvasAgg(Figure(self.size, DPI))
+        self._axes = panels_of(self._canvas.figure, self.panels)
+        for ax, place in zip(self._axes, self._places, strict=False):
+            ax.set_position(place)
+
+    def _wipe(self) -> bool:
+        """Make the axes as good as new, or say that they cannot be.
+
+        ``Axes.clear`` would throw away the ticks, which are the slowest part to make.
+        """
+        if not self._axes or len(self._canvas.figure.axes) != self.panels:
+            return False
+        for ax in self._axes:
+            outside = ax.figure.texts or ax.figure.legends
+            if outside or ax.child_axes or ax.xaxis.have_units() or ax.yaxis.have_units():
+                return False
+            drawn = [*ax.lines, *ax.patches, *ax.collections, *ax.images, *ax.texts, *ax.artists]
+            for artist in [*drawn, *ax.tables, *filter(None, [ax.get_legend()])]:
+                artist.remove()
+            ax.containers.clear()
+            ax.set_prop_cycle(None)
+            ax.relim()
+            for side in ("left", "center", "right"):
+                ax.set_title("", loc=side)
+            ax.set(xscale="linear", yscale="linear", xlabel="", ylabel="", aspect="auto")
+            ax.set(xlim=(0, 1), ylim=(0, 1), xmargin=0.05, ymargin=0.05, autoscale_on=True)
+            ax.set_axis_on()
+        return True

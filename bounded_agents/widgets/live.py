@@ -1,0 +1,57 @@
+"""An explorer in a running notebook: ipywidgets that compute each frame when it is asked for."""
+
+from typing import Any
+
+import ipywidgets as widgets
+
+from .controls import text
+from .explorer import Explorer, Frame
+from .markup import encode, few_colours, rich
+
+
+def widget(explorer: Explorer) -> Any:
+    """The sliders, the picture, the readout and the caption, in a box.
+
+    While the kernel is busy, the front end keeps only a slider's latest position, so a drag
+    leaves no backlog.
+    """
+    width = f"{explorer.canvas.size[0] * 100:.0f}px"
+    image = widgets.Image(format="jpeg", layout={"width": width, "max_width": "100%"})
+    readout = widgets.HTML(layout={"min_height": "3em"})
+    sliders = {
+        name: widgets.SelectionSlider(
+            options=[(text(value), value) for value in control.live],
+            value=control.start,
+            description=rich(control.label),
+            description_allow_html=True,
+            style={"description_width": "14em"},
+            layout={"width": "36em", "max_width": "98%"},
+        )
+        for name, control in explorer.controls.items()
+    }
+
+    def show(frame: Frame) -> None:
+        if frame.picture is not None:
+            # JPEG encodes several times as fast as PNG, and at this size looks the same.
+            image.value = encode(frame.picture, "jpeg", quality=90)
+        image.layout.visibility = "hidden" if frame.picture is None else "visible"
+        image.tooltip = frame.readout
+        readout.value = f'<b class="explorer-readout" role="status">{rich(frame.readout)}</b>'
+
+    def move(_: object) -> None:
+        show(explorer.frame(**{name: slider.value for name, slider in sliders.items()}))
+
+    for slider in sliders.values():
+        slider.observe(move, "value")
+    show(explorer.first)
+    return widgets.VBox([*sliders.values(), image, readout, widgets.HTML(rich(explorer.caption))])
+
+
+def bundle(explorer: Explorer) -> Any:
+    """What Jupyter displays. A figure without sliders is a plain picture that the notebook stores."""
+    if explorer.controls:
+        return widget(explorer)._repr_mimebundle_() | {"text/plain": repr(explorer)}
+    assert explorer.first.picture is not None
+    picture = encode(few_colours(explorer.first.picture), "png")
+    size = {"width": round(explorer.canvas.size[0] * 100)}
+    return {"image/png": picture, "text/plain": repr(explorer)}, {"image/png": size}

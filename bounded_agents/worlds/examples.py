@@ -1,0 +1,140 @@
+"""The worlds of the book.
+
+The first three bandits and Restaurant Search are those of Evans, Stuhlmüller, Salvatier and
+Filan, *Modeling Agents with Probabilistic Programs*. Tiger is from Kaelbling, Littman and
+Cassandra (1998). Equal arguments give the very same world, so that a slider reuses its beliefs.
+"""
+
+from functools import lru_cache
+
+from .._checks import finite, whole
+from ..priors import Discrete
+from .bandit import Arm, Bandit
+from .grid import GridWorld, gridworld
+from .world import World
+
+#: The real chances of `two_arm_bandit`.
+TWO_ARM_TRUTH = (0.25, 0.5)
+#: The real chances of `three_arm_bandit`.
+THREE_ARM_TRUTH = (0.1, 0.5, 0.5)
+#: The real chances of `close_call_bandit`.
+CLOSE_CALL_TRUTH = (0.4, 0.6)
+#: The real qualities of `restaurant_search`.
+RESTAURANT_TRUTH = {"A": 3, "B": 3, "C": 4, "D": 5, "E": 0}
+
+_remembered = lru_cache(maxsize=16)
+
+
+def two_arm_bandit(trials: int = 100) -> Bandit:
+    """Prizes of 1.5 and 1. Each arm's chance is 0, 1/4, 1/2, 3/4 or 1."""
+    prior = Discrete([0, 0.25, 0.5, 0.75, 1])
+    return Bandit([Arm(prior, 1.5), Arm(prior, 1)], trials)
+
+
+def three_arm_bandit(trials: int = 40) -> Bandit:
+    """Prizes of 3, 1 and 2. Each arm's chance is 0.1, 0.5 or 0.9."""
+    prior = Discrete([0.1, 0.5, 0.9])
+    return Bandit([Arm(prior, 3), Arm(prior, 1), Arm(prior, 2)], trials)
+
+
+def close_call_bandit(trials: int = 5) -> Bandit:
+    """Two arms that each pay with chance 0.4 or 0.6. The prior leans a little to arm 1."""
+    return Bandit([Arm(Discrete([0.6, 0.4])), Arm(Discrete([0.6, 0.4], [0.6, 0.4]))], trials)
+
+
+def long_shot_bandit(trials: int = 20, hope: float = 0.4) -> Bandit:
+    """A known 0.7 arm beside one that is 0.9 with chance `hope`, and otherwise 0.2."""
+    hope = finite("hope", hope, 0, 1)
+    return Bandit([Arm(Discrete([0.7])), Arm(Discrete([0.2, 0.9], [1 - hope, hope]))], trials)
+
+
+@_remembered
+def restaurant_search(d_is_great: float = 0.5, horizon: int = 16) -> GridWorld:
+    """A hungry visitor knows restaurant A, and can judge the others only from next door.
+
+    B and C are each worth 0 to 5. One of D and E is worth 5 and the other 0; `d_is_great` is
+    the prior chance that the 5 is D.
+    """
+    p = finite("d_is_great", d_is_great, 0, 1)
+    anything = dict.fromkeys(range(6), 1 / 6)
+    city = """
+        #..#
+        C..#
+        #.##
+        #.B#
+        A.##
+        #@#D
+        #...
+        ###E
+    """
+    goals = {"A": 3, "B": anything, "C": anything, "DE": {(5, 0): p, (0, 5): 1 - p}}
+    return gridworld(city, goals, horizon=horizon, step_back=False)
+
+
+@_remembered
+def tiger(horizon: int = 8, left: float = 0.5, accuracy: float = 0.85) -> World:
+    """A tiger (-100) is behind one door and treasure (10) behind the other.
+
+    Listening costs 1 and hears the right side with chance `accuracy`. Opening a door hides
+    the tiger anew, on either side alike. `left` is the prior chance that it starts on the left.
+    """
+    left, accuracy = finite("left", left, 0, 1), finite("accuracy", accuracy, 0, 1)
+    other = {"left": "right", "right": "left"}
+    return World(
+        prior={"left": left, "right": 1 - left},
+        actions=("listen", "left", "right"),
+        transition=lambda side, act: {side: 1} if act == "listen" else {"left": 0.5, "right": 0.5},
+        observation=lambda side, act: (
+            {side: accuracy, other[side]: 1 - accuracy} if act == "listen" else {"nothing": 1}
+        ),
+        utility=lambda side, act, _: -1 if act == "listen" else -100 if act == side else 10,
+        horizon=horizon,
+    )
+
+
+@_remembered
+def mountain(summit: float = 10, horizon: int = 12) -> GridWorld:
+    """An inn worth 1 lies close by. Each step towards the summit S hurts more than the last."""
+    trail = """
+        ####45S
+        ##123##
+        I.@####
+    """
+    climb = {str(height): -0.25 * height for height in range(1, 6)}
+    return gridworld(trail, {"I": 1, "S": summit}, terrain=climb, horizon=horizon)
+
+
+@_remembered
+def temptation(horizon: int = 14) -> GridWorld:
+    """The short way to a good dinner V (25) passes a doughnut shop D (10); a detour does not."""
+    streets = """
+        ####D###
+        @......V
+        .#####.#
+        .......#
+    """
+    return gridworld(streets, {"D": 10, "V": 25}, horizon=horizon)
+
+
+@_remembered
+def procrastination(days: int = 8, effort: float = 2, payoff: float = 6) -> World:
+    """A chore costs `effort` on the day and brings `payoff` the day after.
+
+    Each day of waiting costs 0.1, and after `days` days the chance is gone. The states are
+    the days 1, 2, ..., then "done" and "over".
+    """
+    days = whole("days", days, 1)
+    earns = {"work": -finite("effort", effort), "wait": -0.1, "enjoy": finite("payoff", payoff)}
+
+    def transition(state: int, action: str) -> dict[int | str, float]:
+        if action == "wait" and state < days:
+            return {state + 1: 1}
+        return {"done" if action == "work" else "over": 1}
+
+    return World(
+        prior={1: 1},
+        actions=lambda state: {"done": ("enjoy",), "over": ()}.get(state, ("work", "wait")),
+        transition=transition,
+        utility=lambda state, action, next_state: earns[action],
+        horizon=days + 1,
+    )
