@@ -53,6 +53,10 @@ class Checker:
         self.progress[key] = status
         _say("\n    ".join([self._line(key), *details]), status == "correct")
 
+    def solved(self, key: str) -> bool:
+        """Whether the latest check of an exercise said "correct"."""
+        return self.progress[key] == "correct"
+
     def summary(self) -> None:
         """List every exercise with the result of its latest check."""
         done = sum(status == "correct" for status in self.progress.values())

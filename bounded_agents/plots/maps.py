@@ -93,4 +93,4 @@ def _routes(ax: Axes, world: GridWorld, runs: Runs, colour: str, dashed: bool, c
             lines.set_linestyle((0, (0.1, 1.7)))
         ax.add_collection(lines)
     sizes = (cell * 0.36) ** 2 * np.array([*ends.values()]) / len(runs.states)
-    ax.scatter(*np.array(list(ends)).T, s=sizes, color=colour, lw=0, zorder=4.5)
+    ax.scatter([x for x, _ in ends], [y for _, y in ends], s=sizes, color=colour, lw=0, zorder=4.5)

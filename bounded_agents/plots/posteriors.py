@@ -17,7 +17,7 @@ from .style import FAINT, INK, SERIES, panel
 def bandit(
     problem: Bandit, history: History = (), *, truth: Any = None, ax: Axes | None = None
 ) -> Axes:
-    """Draw a row for each arm, with the belief about it after `history`. A triangle marks the truth."""
+    """Draw the belief about each arm after `history`. A triangle marks the truth."""
     believed, arms = posteriors.belief(problem, history), problem.arms
     real = None if truth is None else real_chances(problem, truth)
     with panel(ax) as ax:

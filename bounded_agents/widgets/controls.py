@@ -48,7 +48,8 @@ def slider(label: str, start: Any, stops: Iterable[Any], live: Iterable[Any] = (
 
 
 def _whole(label: str, start: float, stops: Iterable[float]) -> Control:
-    finite = [int(stop) for stop in (*(stops := list(stops)), start) if stop < math.inf] or [0]
+    stops = [*stops, start]
+    finite = [int(stop) for stop in stops if stop < math.inf] or [0]
     return slider(label, start, stops, range(min(finite), max(finite) + 1))
 
 

@@ -57,7 +57,7 @@ class Explorer:
         picture, readout = self.canvas.paint(partial(self.draw, **setting))
         if not isinstance(readout, str):
             raise TypeError(
-                f"The drawing function must return one line that says what happened, not {readout!r}."
+                f"The drawing function must return a line saying what happened, not {readout!r}."
             )
         return Frame(picture, readout)
 

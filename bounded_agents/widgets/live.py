@@ -48,7 +48,7 @@ def widget(explorer: Explorer) -> Any:
 
 
 def bundle(explorer: Explorer) -> Any:
-    """What Jupyter displays. A figure without sliders is a plain picture that the notebook stores."""
+    """What Jupyter displays. Without sliders it is a plain picture, which the notebook stores."""
     if explorer.controls:
         return widget(explorer)._repr_mimebundle_() | {"text/plain": repr(explorer)}
     assert explorer.first.picture is not None

@@ -61,7 +61,8 @@ def html(explorer: Explorer, folder: Path) -> str:
     )
     return (
         f'<figure class="explorer mathjax_ignore tex2jax_ignore" data-folder="{FOLDER}" '
-        f'data-frames="{escape(json.dumps(frames))}" style="--panel: {width / panels / height:.4f}">'
+        f'data-frames="{escape(json.dumps(frames))}" '
+        f'style="--panel: {width / panels / height:.4f}">'
         f'<div class="explorer-sliders">{sliders}</div>'
         f'<div class="explorer-picture">{pictures}</div>'
         f'<p class="explorer-readout" role="status">{rich(readout)}</p>'

@@ -1,0 +1,70 @@
+"""Every check, tried on the blank stub, on wrong answers, and on another right answer."""
+
+import importlib
+import re
+from functools import cache
+
+import pytest
+
+from bounded_agents.exercises import Checker
+from bounded_agents.exercises.checker import topics
+from tools import handouts, notebooks
+
+KEYS = [(topic, key) for topic in topics() for key in Checker(topic).exercises]
+every_check = pytest.mark.parametrize(("topic", "key"), KEYS)
+
+
+def trial_answers(topic, key):
+    return importlib.import_module(f"tests.exercises.answers.{topic}").ANSWERS[key]
+
+
+@cache
+def untouched_run(topic):
+    """The names left by running a whole student notebook, and the keys that it checks."""
+    for path in notebooks.SOLUTIONS.parent.glob("*.ipynb"):
+        code = "\n".join(cell.source for cell in notebooks.code_cells(notebooks.read(path)))
+        if f'Checker("{topic}")' in code:
+            names = {}
+            exec(code, names)
+            return names, code
+    raise AssertionError(f"No student notebook uses the topic {topic}.")
+
+
+@every_check
+def test_the_blank_stub_is_not_started(topic, key):
+    names, code = untouched_run(topic)
+    assert handouts.CHECK.findall(code).count(key) == 1
+    stub = re.search(rf'checker\.check\(\s*"{key}",\s*(\w+)', code)[1]
+    assert names["checker"].exercises[key].mark(names[stub]).status == "not started"
+
+
+@every_check
+def test_a_right_answer_written_another_way_is_correct(topic, key):
+    right, _ = trial_answers(topic, key)
+    assert Checker(topic).exercises[key].mark(right) == ("correct", ())
+
+
+@every_check
+def test_plausible_wrong_answers_get_their_diagnosis(topic, key):
+    _, wrong = trial_answers(topic, key)
+    assert len(wrong) >= 2
+    for answer, diagnosis in wrong:
+        status, details = Checker(topic).exercises[key].mark(answer)
+        assert status == "not yet"
+        assert details[-1].startswith("likely slip: "), details
+        assert diagnosis in details[-1], details
+
+
+@every_check
+def test_a_pasted_constant_fails(topic, key):
+    exercise, (right, _) = Checker(topic).exercises[key], trial_answers(topic, key)
+    cases = list(exercise.cases())
+    for case in (cases[0], cases[-1]):
+        constant = right(*case)
+        assert exercise.mark(lambda *_, constant=constant: constant).status == "not yet"
+
+
+@every_check
+@pytest.mark.parametrize("nonsense", [None, "text", [], float("nan")])
+def test_an_answer_of_the_wrong_kind_gets_feedback_and_no_traceback(topic, key, nonsense):
+    assert Checker(topic).exercises[key].mark(lambda *_: nonsense).status == "not yet"
