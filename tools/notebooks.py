@@ -37,6 +37,7 @@ def run(notebook: Any, environment: Mapping[str, str] | None = None) -> None:
         record_timing=False,
         store_widget_state=False,
         coalesce_streams=True,
+        extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"],
     )
     client.execute(env=os.environ | dict(environment or {}))
     for cell in code_cells(notebook):

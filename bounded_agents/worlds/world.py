@@ -66,6 +66,16 @@ class World:
         """The real start state that `truth` describes."""
         if not isinstance(truth, Hashable):
             raise TypeError(f"truth must be a start state of this world, not {truth!r}.")
+        if truth not in self.prior:
+            try:
+                for action in self.open_actions(truth):
+                    for after in self.transition(truth, action):
+                        self.observe(after, action)
+            except (LookupError, TypeError) as error:
+                raise ValueError(
+                    f"The truth {truth!r} is no state that this world's rules know. "
+                    f"The prior has states such as {next(iter(self.prior))!r}."
+                ) from error
         return truth
 
 

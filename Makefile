@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: book test lab lint bench refresh
+
+book: $(READY)  ## Build the book into _build/html
+	$(BIN)/jupyter-book build . --warningiserror --keep-going
+
+test: book  ## Run the tests, with every notebook under nbval and the solutions twice
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --nbval -n 2 --dist loadscope
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --nbval -n 2 --dist loadscope exercises/solutions
+
+lab: $(READY)  ## Open the chapters in JupyterLab
+	$(BIN)/jupyter lab --ServerApp.root_dir=. chapters/index.ipynb
+
+lint: $(READY)  ## Check style and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: book  ## Measure; ONLY="planner gittins" picks parts, CHOICES=file.csv adds real data
+	$(BIN)/python -m pip install -q -c requirements.txt -e ".[peers]"
+	$(BIN)/python -m benchmarks $(ONLY) $(if $(CHOICES),--choices "$(CHOICES)")
+
+refresh: $(READY)  ## Store every notebook's outputs, and remake the student copies
+	$(BIN)/python -m tools.refresh
+
+$(READY): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed; name one with PYTHON=..." if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -r requirements.txt -e .
+	touch $@

@@ -1,0 +1,54 @@
+format: jb-book
+root: chapters/index
+parts:
+  - caption: Foundations
+    numbered: 1
+    chapters:
+      - file: chapters/01-planning
+      - file: chapters/02-learning
+      - file: chapters/03-delay
+  - caption: Myopia
+    numbered: 1
+    chapters:
+      - file: chapters/04-reward-myopia
+      - file: chapters/05-update-myopia
+      - file: chapters/06-restaurant-search
+  - caption: The optimal yardstick
+    numbered: 1
+    chapters:
+      - file: chapters/07-gittins-index
+      - file: chapters/08-computing-the-index
+  - caption: Putting it together
+    numbered: 1
+    chapters:
+      - file: chapters/09-price-of-myopia
+      - file: chapters/10-inferring-bounds
+  - caption: Practice
+    chapters:
+      - file: chapters/playground
+      - file: exercises/solutions/01-planning
+      - file: exercises/solutions/02-learning
+      - file: exercises/solutions/03-delay
+      - file: exercises/solutions/04-reward-myopia
+      - file: exercises/solutions/05-update-myopia
+      - file: exercises/solutions/06-restaurant-search
+      - file: exercises/solutions/07-gittins-index
+      - file: exercises/solutions/08-computing-the-index
+      - file: exercises/solutions/09-price-of-myopia
+      - file: exercises/solutions/10-inferring-bounds
+  - caption: Reference
+    chapters:
+      - file: docs/notation
+      - file: docs/api
+      - file: docs/gittins
+      - file: docs/inference
+      - file: docs/limits
+      - file: docs/differences
+      - file: docs/bibliography
+  - caption: Teach and extend
+    chapters:
+      - file: docs/instructors
+      - file: docs/worlds
+      - file: docs/authoring
+      - file: docs/architecture
+      - file: docs/benchmarks
