@@ -11,6 +11,7 @@ from nbclient import NotebookClient
 ROOT = Path(__file__).parent.parent
 CHAPTERS = ROOT / "chapters"
 SOLUTIONS = ROOT / "exercises" / "solutions"
+BOOK = ROOT / "_build" / "html"
 
 
 def read(path: Path) -> Any:

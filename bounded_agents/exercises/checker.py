@@ -1,12 +1,12 @@
 """The object that a student's notebook talks to."""
 
 import importlib
-import os
 import pkgutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from .._progress import judged
 from .exercise import Exercise, Status
 
 MARKS = {"not started": "○", "not yet": "✗", "correct": "✓"}
@@ -27,10 +27,7 @@ def topics() -> list[str]:
 
 def _say(message: str, passed: bool) -> None:
     """Print feedback. Under nbval or nbgrader, which look for errors, a miss is an error."""
-    judged = "NBGRADER_EXECUTION" in os.environ or ".ipynb::Cell" in os.environ.get(
-        "PYTEST_CURRENT_TEST", ""
-    )
-    if judged and not passed:
+    if judged() and not passed:
         raise NotCorrect(message)
     print(message)
 

@@ -12,7 +12,7 @@ from ..simulation import Runs
 from ..worlds import GridWorld, World
 from .style import COLOURS, INK, panel
 
-WALL, STREET, GOAL, TERRAIN = "#c5ccd6", "#ffffff", "#fbe9b7", "#eadfd6"
+WALL, STREET, GOAL, HAZARD, TERRAIN = "#c5ccd6", "#ffffff", "#fbe9b7", "#f3c4c0", "#eadfd6"
 
 
 def grid(
@@ -43,11 +43,25 @@ def grid(
                 fill, text = WALL if key == "#" else STREET, ""
                 if key in world.goals:
                     seen = {spot.qualities[world.goals.index(key)] for spot in starts}
-                    fill, text = GOAL, f"{key}\n{seen.pop():g}" if len(seen) == 1 else f"{key}\n?"
+                    fill = HAZARD if max(seen) < 0 else GOAL
+                    text = (
+                        f"{key}\n{seen.pop():g}".replace("-", "−")
+                        if len(seen) == 1
+                        else f"{key}\n?"
+                    )
                 elif key in world.terrain:
                     fill = TERRAIN
                     cost = f"{world.terrain[key]:g}".replace("-", "−")
-                    ax.text(c, r + 0.47, cost, size=size * 0.75, ha="center", va="bottom")
+                    ax.text(
+                        c,
+                        r,
+                        cost,
+                        size=size * 0.75,
+                        ha="center",
+                        va="center",
+                        zorder=5,
+                        bbox={"fc": fill, "lw": 0, "pad": 1.5},
+                    )
                 elif key == "@":
                     ax.plot(c, r, "o", ms=cell * 0.42, mfc="white", mec=INK, mew=1.3, zorder=4)
                 if text:

@@ -21,6 +21,19 @@ def panels_of(figure: Figure, count: int) -> list[Axes]:
     return [strip.subplots() for strip in strips]
 
 
+def _look(ax: Axes) -> list[object]:
+    """Whatever decides the pixels of the ticks, labels and background of `ax`."""
+    if not ax.axison:
+        return []
+    look: list[object] = [ax.bbox.bounds, ax.viewLim.bounds, ax.get_facecolor()]
+    for axis in (ax.xaxis, ax.yaxis):
+        look += [axis.get_scale(), axis.get_label_text(), list(axis.get_minorticklocs())]
+        for tick in axis.get_ticklabels():
+            look += [tick.get_text(), tick.get_position(), tick.get_color(), tick.get_fontweight()]
+        look.append(axis.get_major_formatter().get_offset())
+    return look
+
+
 class Canvas:
     """Draws pictures of one size. The first one fixes where the axes lie."""
 
@@ -28,6 +41,7 @@ class Canvas:
         self.panels, self.size = panels, size
         self._places: list[Any] = []
         self._axes: list[Axes] = []
+        self._backdrop: tuple[object, Any] = (None, None)
 
     def paint(self, draw: Callable[..., object]) -> tuple[Image.Image, object]:
         """Call `draw` with the axes; return the picture and what `draw` returned."""
@@ -44,9 +58,36 @@ class Canvas:
             answer = draw(*self._axes)
             for ax, place in zip(self._canvas.figure.axes, self._places, strict=False):
                 ax.set_position(place)
-            self._canvas.draw()
+            self._render()
         shape = self._canvas.get_width_height()
         return Image.frombuffer("RGBA", shape, self._canvas.buffer_rgba()).convert("RGB"), answer
+
+    def _render(self) -> None:
+        """Draw the figure. Ticks and labels take longest, so their pixels are kept and reused."""
+        canvas, figure = self._canvas, self._canvas.figure
+        if len(figure.axes) != self.panels:
+            canvas.draw()
+            return
+        for ax in self._axes:
+            ax.apply_aspect()
+        parts = [figure.patch, *(strip.patch for strip in figure.subfigs)]
+        parts += [part for ax in self._axes if ax.axison for part in (ax.patch, ax.xaxis, ax.yaxis)]
+        parts = [part for part in parts if part.get_visible()]
+        looks, renderer = [_look(ax) for ax in self._axes], canvas.get_renderer()
+        if looks == self._backdrop[0]:
+            canvas.restore_region(self._backdrop[1])
+        else:
+            renderer.clear()
+            for part in parts:
+                part.draw(renderer)
+            self._backdrop = looks, canvas.copy_from_bbox(figure.bbox)
+        try:
+            for part in parts:
+                part.set_visible(False)
+            figure.draw(renderer)
+        finally:
+            for part in parts:
+                part.set_visible(True)
 
     def _build(self) -> None:
         self._canvas: Any = FigureCanvasAgg(Figure(self.size, DPI))

@@ -1,0 +1,72 @@
+"""The landing page's explorer, live in a real JupyterLab on loopback."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from tools import browser, notebooks
+
+
+@pytest.fixture
+def lab(tmp_path):
+    shutil.copy(notebooks.CHAPTERS / "index.ipynb", tmp_path)
+    token, runtime = secrets.token_hex(), tmp_path / "runtime"
+    private = {
+        "JUPYTER_RUNTIME_DIR": str(runtime),
+        "JUPYTER_CONFIG_DIR": str(tmp_path / "config"),
+        "JUPYTER_TOKEN": token,
+    }
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--expose-app-in-browser",
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    command = [sys.executable, "-m", "jupyterlab", *options]
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | private) as server:
+        try:
+            for _ in range(600):
+                if list(runtime.glob("jpserver-*-open.html")):
+                    break
+                time.sleep(0.1)
+            [info] = runtime.glob("jpserver-*.json")
+            yield f"{json.loads(info.read_text())['url']}lab/tree/index.ipynb?token={token}"
+        finally:
+            server.terminate()
+
+
+def test_a_live_slider_changes_the_one_figure_and_agrees_with_the_book(chromium, built, lab):
+    book = chromium.new_page()
+    book.goto(browser.pages()[0].as_uri())
+    before = book.locator(".explorer-readout").inner_text()
+    book.get_by_role("slider").evaluate(browser.MOVE, 2)
+    after = book.locator(".explorer-readout").inner_text()
+    assert after != before
+
+    page = chromium.new_page(viewport={"width": 1280, "height": 1400})
+    page.set_default_timeout(90_000)
+    page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
+    page.goto(lab)
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+    )
+    for _ in range(2):
+        page.evaluate("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
+    readout, picture = page.locator(".explorer-readout"), page.locator(".jp-OutputArea img")
+    expect(readout).to_have_text(before, timeout=90_000)
+    first = picture.screenshot(timeout=20_000)
+    page.locator(".noUi-handle").press("ArrowRight")
+    expect(readout).to_have_text(after, timeout=30_000)
+    expect(page.locator(".widget-readout")).to_have_text("2")
+    expect(picture).to_have_count(1)
+    assert picture.screenshot() != first

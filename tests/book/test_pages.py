@@ -1,0 +1,116 @@
+"""The built book, opened from disk with the network cut off."""
+
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+import pytest
+from playwright.sync_api import expect
+
+from tools import browser, handouts, notebooks
+
+pytestmark = pytest.mark.usefixtures("built")
+PAGES = browser.pages()
+LANDING = PAGES[0]
+
+
+@contextmanager
+def reading(chromium, path, **options):
+    """Open a page, and fail if it reaches outside, misses a file or throws an error."""
+    with chromium.new_context(**options) as context:
+        page, faults = context.new_page(), []
+        context.route(lambda url: not url.startswith("file:"), lambda route: route.abort())
+        page.on("requestfailed", lambda request: faults.append(request.url))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(path.as_uri())
+        yield page
+        assert [f for f in faults if not (f.startswith("file:") and local(f).exists())] == []
+
+
+def local(url):
+    return Path(url2pathname(urlparse(url).path))
+
+
+def test_every_notebook_is_a_page():
+    sources = [*notebooks.CHAPTERS.glob("*.ipynb"), *notebooks.SOLUTIONS.glob("*.ipynb")]
+    built = {
+        notebooks.BOOK / path.relative_to(notebooks.ROOT).with_suffix(".html") for path in sources
+    }
+    assert built <= set(PAGES)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda p: f"{p.parent.name}/{p.stem}")
+def test_a_page_works_offline(chromium, path):
+    with reading(chromium, path) as page:
+        expect(page.locator(".math:not(:has(mjx-container))")).to_have_count(0, timeout=30_000)
+        assert page.locator("mjx-merror, mjx-mtext[style*=red]").count() == 0
+        assert page.locator("article img:not([alt])").count() == 0
+        for url in page.locator("article a[href]").evaluate_all("links => links.map(a => a.href)"):
+            assert not url.startswith("file:") or local(url).exists(), url
+
+        sliders = page.locator("figure.explorer input[type=range]").all()
+        assert sliders or path.parent.name != "chapters"
+        for slider in sliders:
+            figure = slider.locator("xpath=ancestor::figure")
+            picture, start = figure.locator("img").first, slider.input_value()
+            first = picture.evaluate("img => img.src")
+            for end in {"0", slider.get_attribute("max")} - {start}:
+                slider.evaluate(browser.MOVE, end)
+                # A frame is named for its pixels, so another name is another picture.
+                assert picture.evaluate("img => img.src") != first, figure.inner_text()
+                assert "refused" not in figure.get_attribute("class"), figure.inner_text()
+            slider.evaluate(browser.MOVE, start)
+            assert picture.evaluate("img => img.src") == first
+
+        page.set_viewport_size({"width": 360, "height": 740})
+        page.wait_for_function("document.documentElement.scrollWidth <= 360", timeout=5000)
+
+        if path.parent.name != "docs":
+            offered = notebooks.read(local(page.locator("a.download").evaluate("a => a.href")))
+            assert notebooks.code_cells(offered)
+            assert not any(map(handouts.is_answer, offered.cells))
+        if path.parent.name == "solutions":
+            assert page.locator("details.solution:not([open]) .cell_output").count() >= 4
+            assert page.locator(".cell_output:visible", has_text=": correct").count() == 0
+
+
+def test_the_keyboard_moves_a_slider_and_the_readout_is_the_alt_text(chromium):
+    with reading(chromium, LANDING) as page:
+        page.get_by_role("slider").press("ArrowRight")
+        expect(page.locator(".explorer-readout")).to_have_text("It ends at C and earns 3.96.")
+        expect(page.locator(".explorer output")).to_have_text("2")
+        expect(page.get_by_alt_text("It ends at C and earns 3.96.")).to_be_visible()
+
+
+def test_a_quick_drag_ends_on_its_last_position(chromium):
+    with reading(chromium, LANDING) as page:
+        page.get_by_role("slider").evaluate(
+            "s => [4, 2, 3, 0].forEach(n => { s.value = n; s.dispatchEvent(new Event('input')) })"
+        )
+        page.wait_for_load_state("networkidle")
+        expect(page.locator(".explorer-readout")).to_contain_text("ends at A")
+
+
+def test_the_first_frame_shows_without_javascript(chromium):
+    with reading(chromium, LANDING, java_script_enabled=False) as page:
+        picture = page.get_by_alt_text("It ends at B and earns 2.98.")
+        expect(picture).to_be_visible()
+        assert picture.evaluate("img => img.naturalWidth") > 0
+
+
+def test_the_sidebar_opens_on_a_phone(chromium):
+    with reading(chromium, LANDING, viewport={"width": 360, "height": 740}) as page:
+        link = page.locator("nav.bd-links").get_by_role("link", name="Playground")
+        expect(link).not_to_be_in_viewport()
+        page.locator("button.primary-toggle:visible").click()
+        link.click()
+        expect(page.locator("article h1")).to_contain_text("Playground")
+
+
+def test_search_finds_a_chapter(chromium):
+    with reading(chromium, LANDING) as page:
+        page.locator(".search-button__button:visible").first.click()
+        page.locator("input[type=search]:visible").fill("restaurant")
+        page.keyboard.press("Enter")
+        expect(page.locator("ul.search a", has_text="Restaurant Search").first).to_be_visible()

@@ -1,0 +1,38 @@
+"""The system's Chromium, for the tests and the benchmark of the built book."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+from playwright.sync_api import Browser, sync_playwright
+
+from .notebooks import BOOK, ROOT
+
+#: Moves a slider and resolves, with the milliseconds taken, once the new picture is painted.
+MOVE = """async (slider, place) => {
+  const readout = slider.closest("figure").querySelector(".explorer-readout");
+  const shown = new Promise((go) => new MutationObserver(go).observe(readout, {childList: true}));
+  const start = performance.now();
+  slider.value = place;
+  slider.dispatchEvent(new Event("input"));
+  await shown;
+  await slider.closest("figure").querySelector("img").decode();
+  await new Promise(requestAnimationFrame);
+  return performance.now() - start;
+}"""
+
+
+def pages() -> list[Path]:
+    """Every page in the table of contents, as built."""
+    contents = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))
+    names = [chapter["file"] for part in contents["parts"] for chapter in part["chapters"]]
+    return [BOOK / f"{name}.html" for name in [contents["root"], *names]]
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """A headless browser."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
