@@ -7,6 +7,7 @@ from . import gittins, worlds
 from ._checks import TooLarge
 from .agents import Agent, GittinsAgent
 from .discounting import exponential, hyperbolic
+from .inference import Fit, as_choices, infer
 from .posteriors import Belief, belief, beliefs
 from .priors import Beta, Discrete
 from .simulation import Runs, Seen, evaluate, imagine, simulate
@@ -19,11 +20,13 @@ __all__ = [
     "Belief",
     "Beta",
     "Discrete",
+    "Fit",
     "GittinsAgent",
     "Runs",
     "Seen",
     "TooLarge",
     "World",
+    "as_choices",
     "belief",
     "beliefs",
     "evaluate",
@@ -32,6 +35,7 @@ __all__ = [
     "gridworld",
     "hyperbolic",
     "imagine",
+    "infer",
     "simulate",
     "worlds",
 ]

@@ -1,5 +1,6 @@
 """Plots in the book's style. Each draws on `ax`, or on a new figure, and returns the axes."""
 
+from .fits import posterior
 from .maps import grid
 from .posteriors import bandit, beliefs
 from .results import action_values, learning_curves
@@ -15,4 +16,5 @@ __all__ = [
     "grid",
     "label",
     "learning_curves",
+    "posterior",
 ]

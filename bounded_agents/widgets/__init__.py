@@ -2,5 +2,6 @@
 
 from . import controls
 from .explorer import Explorer, explore
+from .game import Game, play
 
-__all__ = ["Explorer", "controls", "explore"]
+__all__ = ["Explorer", "Game", "controls", "explore", "play"]

@@ -1,0 +1,164 @@
+"""A bandit to play by hand, which then says what kind of agent you seem to be."""
+
+import math
+import os
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from .. import plots
+from .._checks import TooLarge, whole
+from ..agents import Agent
+from ..inference import Fit, infer
+from ..plots.style import PANEL
+from ..simulation import simulate
+from ..worlds import Bandit
+from .canvas import Canvas
+from .controls import text
+from .explorer import FRAMES_FOLDER
+from .markup import encode, rich
+
+RIVALS = {"greedy": Agent(reward_bound=1), "$C_m$ = 1": Agent(update_bound=1), "optimal": Agent()}
+GRID: dict[str, Any] = {
+    "alpha": (1, 3, 10, 30),
+    "reward_bound": (1, 2, 4, math.inf),
+    "update_bound": (0, 1, 2),
+}
+
+
+class Game:
+    """Games on one bandit, with a button for each arm. `play` makes one."""
+
+    def __init__(self, bandit: Bandit, truth: Any, seed: int | None) -> None:
+        if not isinstance(bandit, Bandit):
+            raise TypeError(f"play needs a Bandit, not {bandit!r}.")
+        self.bandit, self._truth = bandit, truth
+        self._seed = int.from_bytes(os.urandom(4)) if seed is None else whole("seed", seed, 0)
+        #: Every choice so far, as the columns that `infer` takes.
+        self.choices: dict[str, list[Any]] = {"game": [], "arm": [], "reward": []}
+        #: The current game, as (arm, prize) pairs.
+        self.history: list[tuple[int, float]] = []
+        #: Each player's total over the finished games.
+        self.scores: dict[str, float] = {}
+        self._game = 0
+        self._prize(0)  # A bad truth is refused now, and not behind a button.
+
+    def __repr__(self) -> str:
+        return f"<Game: {len(self.bandit.arms)} arms, {self.bandit.trials} trials>"
+
+    @property
+    def over(self) -> bool:
+        """Whether the current game has no pulls left."""
+        return len(self.history) == self.bandit.trials
+
+    def _rewards(self, player: Any) -> Any:
+        return simulate(player, self.bandit, self._truth, seed=self._seed + self._game).rewards[0]
+
+    def _prize(self, arm: int) -> float:
+        """What `arm` pays now. It comes from `simulate`, so the agents meet the very same luck."""
+        pulls, now = [pulled for pulled, _ in self.history] + [arm], len(self.history)
+        certain = np.eye(len(self.bandit.arms))
+        return float(self._rewards(lambda seen: certain[[pulls[min(seen.trial, now)]]])[now])
+
+    def pull(self, arm: int) -> float:
+        """Pull an arm, and return its prize."""
+        if self.over:
+            raise ValueError("This game is over; call again() for the next.")
+        prize = self._prize(arm := whole("arm", arm, 0, len(self.bandit.arms) - 1))
+        self.history.append((arm, prize))
+        for column, value in zip(self.choices.values(), (self._game, arm, prize), strict=True):
+            column.append(value)
+        if self.over:
+            totals = {"you": sum(paid for _, paid in self.history)}
+            for name, rival in RIVALS.items():
+                with suppress(TooLarge):  # A rival that cannot plan this bandit sits out.
+                    totals[name] = float(self._rewards(rival).sum())
+            self.scores = {name: self.scores.get(name, 0) + new for name, new in totals.items()}
+        return prize
+
+    def again(self) -> None:
+        """Start the next game. The choices so far still count as evidence."""
+        if not self.over:
+            raise ValueError("Finish this game first.")
+        self._game, self.history = self._game + 1, []
+
+    def fit(self) -> Fit:
+        """The posterior from every choice so far."""
+        return infer(self.choices, self.bandit.arms, horizon=self.bandit.trials, **GRID)
+
+    def _status(self) -> str:
+        left, earned = self.bandit.trials - len(self.history), sum(z for _, z in self.history)
+        lines = [f"<b>Game {self._game + 1}. Pulls left: {left}. Earned: {text(earned)}.</b>"]
+        for arm in range(len(self.bandit.arms)):
+            paid = " ".join(text(prize) for pulled, prize in self.history if pulled == arm)
+            lines.append(f"Arm {arm} has paid: {paid}" if paid else f"Arm {arm} is untried.")
+        return "<br>".join(lines)
+
+    def _draw(self, left: Axes, right: Axes) -> str:
+        fit = self.fit()
+        plots.posterior(fit, ax=left)
+        shades = [plots.colour(RIVALS.get(name)) for name in self.scores]
+        digits = 0 if all(score.is_integer() for score in self.scores.values()) else 1
+        plots.action_values(self.scores, ylabel="total", digits=digits, colour=shades, ax=right)
+        left.set_title("Your posterior")
+        right.set_title("On the same arms and luck")
+        scores = ", ".join(f"{k.replace('$', '')}: {text(v)}" for k, v in self.scores.items())
+        alphas = fit.marginal("alpha")
+        likeliest = max(alphas, key=alphas.__getitem__)
+        return f"Totals so far are {scores}. Your most probable α is {text(likeliest)}."
+
+    def widget(self) -> Any:
+        """The buttons, the record of the game and, after each game, the verdict."""
+        import ipywidgets as widgets
+
+        arms = [widgets.Button(description=f"Pull arm {i}") for i in range(len(self.bandit.arms))]
+        again = widgets.Button(description="Play again", button_style="primary")
+        status, readout = widgets.HTML(), widgets.HTML()
+        size = (2 * PANEL[0], PANEL[1])
+        image = widgets.Image(layout={"width": f"{size[0] * 100:.0f}px", "max_width": "100%"})
+
+        def show() -> None:
+            for button in arms:
+                button.disabled = self.over
+            again.disabled = not self.over
+            status.value = f'<div role="status">{self._status()}</div>'
+            if self.over:
+                picture, verdict = Canvas(2, size).paint(self._draw)
+                image.value, image.tooltip = encode(picture, "png"), verdict
+                readout.value = f'<b role="status">{rich(str(verdict))}</b>'
+            image.layout.display = None if image.value else "none"
+
+        def click(button: Any) -> None:
+            # A quick second click may arrive before its button has been disabled.
+            if button is again and self.over:
+                self.again()
+            elif button is not again and not self.over:
+                self.pull(arms.index(button))
+            show()
+
+        for button in (*arms, again):
+            button.on_click(click)
+        show()
+        buttons = widgets.HBox([*arms, again], layout={"flex_flow": "row wrap"})
+        return widgets.VBox([buttons, status, image, readout])
+
+    def _repr_mimebundle_(self, **_: object) -> Any:
+        if os.environ.get(FRAMES_FOLDER):
+            return {
+                "text/html": "<p><em>This game needs a running notebook. Download this page and "
+                "open it in JupyterLab: there is a button here for each arm.</em></p>"
+            }
+        return self.widget()._repr_mimebundle_() | {"text/plain": repr(self)}
+
+
+def play(bandit: Bandit, truth: Any = None, seed: int | None = None) -> Game:
+    """Pull a bandit's arms with buttons; then see your posterior, and your score beside agents'.
+
+    End a notebook cell with the result to show it. Its `choices` are ready for `infer`.
+
+    :param truth: as in `simulate`. None draws the arms from the prior, anew for each game.
+    :param seed: None gives fresh luck on each call.
+    """
+    return Game(bandit, truth, seed)
