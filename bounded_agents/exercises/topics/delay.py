@@ -69,6 +69,12 @@ def _planned_week(films: Sequence[float], discount: Discount) -> int:
     return len(imagine(Agent(discount=discount), _cinema(films)).actions[0]) - 1
 
 
+def _calendar_week(films: Sequence[float], discount: Discount) -> int:
+    """The week chosen if today's film counts in full, but later delays run from week 0."""
+    felt = [discount(week) * film for week, film in enumerate(films)]
+    return next(t for t, film in enumerate(films) if film > max(felt[t + 1 :], default=0))
+
+
 def _seasons() -> Iterator[tuple[Any, ...]]:
     yield [3, 5, 8, 13], hyperbolic(1)
     yield [2, 5], hyperbolic(1)
@@ -168,6 +174,7 @@ EXERCISES = {
             "this goes too early; compare today with every later week, not only the next": (
                 lambda films, D: _week(films, lambda d: D(d) * (d < 2))
             ),
+            "this goes too early; count each delay from this week, not from week 0": _calendar_week,
         },
     ),
     "sophisticated_week": Exercise(

@@ -191,6 +191,18 @@ def _whereabouts(
     return dict(zip(states, row.tolist(), strict=True))
 
 
+def _overwritten(table: Table, policy: dict[str, str], start: str, steps: int) -> Values:
+    """Each state keeps only the last chance that is handed to it."""
+    at = {start: 1.0}
+    for _ in range(steps):
+        at = {
+            after: held * chance
+            for s, held in at.items()
+            for chance, after, _ in (table[s][policy[s]] if table[s] else [(1, s, 0)])
+        }
+    return at
+
+
 def _plans() -> Iterator[Case]:
     yield _BET, "a", 1, 1
     yield _BET, "a", 2, 1
@@ -243,6 +255,9 @@ EXERCISES = {
         slips={
             "episodes that have ended are lost; they stay where they are": partial(
                 _whereabouts, stay=0
+            ),
+            "chance is lost where two states lead to the same one; add, do not overwrite": (
+                _overwritten
             ),
             "this takes one step too many": lambda table, policy, start, steps: _whereabouts(
                 table, policy, start, steps + 1

@@ -49,6 +49,12 @@ def naive_values(moves, state, left, discount, alpha, d=0):
     return values
 
 
+def delays_never_restart(films, D):
+    for week, film in enumerate(films):
+        if all(film > D(t) * films[t] for t in range(week + 1, len(films))):
+            return week
+
+
 ANSWERS = {
     "present_value": (
         lambda rewards, D: np.dot(rewards, D(np.arange(len(rewards)))).round(3),
@@ -70,6 +76,7 @@ ANSWERS = {
             (first_plan, "plans afresh"),
             (lambda films, D: first_to_go(films, D) + 1, "count from 0"),
             (lambda films, D: first_to_go(films, D, sight=2), "every later week"),
+            (delays_never_restart, "from this week"),
         ],
     ),
     "sophisticated_week": (

@@ -77,6 +77,17 @@ def whereabouts(mdp, policy, start, steps, keep=True):
     return {s: sum(chance * ends.get(s, 0) for chance, ends in branches) for s in mdp}
 
 
+def overwrites(mdp, policy, start, steps):
+    now = {start: 1}
+    for _ in range(steps):
+        later = {}
+        for s, held in now.items():
+            for chance, after, _ in mdp[s][policy[s]] if mdp[s] else [(1, s, 0)]:
+                later[after] = held * chance
+        now = later
+    return now
+
+
 def long_plan(mdp, start, horizon, alpha):
     def mean(q):
         return np.average(q, weights=np.exp(alpha * (np.array(q) - max(q))))
@@ -126,6 +137,7 @@ ANSWERS = {
         whereabouts,
         [
             (partial(whereabouts, keep=False), "have ended"),
+            (overwrites, "do not overwrite"),
             (lambda mdp, policy, start, n: whereabouts(mdp, policy, start, n - 1), "too few"),
         ],
     ),
