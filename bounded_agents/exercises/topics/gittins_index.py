@@ -17,8 +17,8 @@ Jobs = Sequence[tuple[int, float]]
 
 def _records() -> Iterator[Case]:
     yield 1, 1, [1, 1]
-    yield 1, 1, [1, 0]
     yield 3, 2, [0, 0, 1]
+    yield 1, 1, [1, 0]
     yield 2, 5, []
     rng = np.random.default_rng(0)
     for length in (1, 3, 4, 5):
@@ -34,6 +34,7 @@ def _record_chance(a: float, b: float, outcomes: list[int]) -> float:
 
 
 def _workshops() -> Iterator[Case]:
+    yield [(2, 7), (1, 3), (4, 11), (2, 4)], 0.5  # Each slip gives a different order.
     yield [(1, 2), (4, 12), (2, 5)], 0.5
     yield [(1, 2), (4, 12), (2, 5)], 0.9
     yield [(3, 10), (1, 4), (2, 5)], 0.95

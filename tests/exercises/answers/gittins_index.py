@@ -102,6 +102,8 @@ ANSWERS = {
         [
             (ranked_by(lambda t, r, gamma: r / t), "reward per day"),
             (ranked_by(lambda t, r, gamma: r * gamma**t), "other jobs wait"),
+            (ranked_by(lambda t, r, gamma: r), "reward alone"),
+            (ranked_by(lambda t, r, gamma: r / (1 - gamma**-t)), "worst order"),
             (lambda jobs, gamma: sorted(jobs), "position"),
         ],
     ),
