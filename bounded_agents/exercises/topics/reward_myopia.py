@@ -110,6 +110,19 @@ def _doubts() -> Iterator[tuple[Any, ...]]:
         yield machine, {"good": p, "worn": 1 - p}, left, bound
 
 
+def _lagging(world: World, belief: Mapping[Any, float], left: int, bound: float) -> Any:
+    """The values if each observation came from the state before the step."""
+    pairs = World(
+        prior={(s, s): p for s, p in belief.items()},
+        actions=world.actions,
+        transition=lambda s, a: {(s[1], new): p for new, p in world.transition(s[1], a).items()},
+        observation=lambda s, a: world.observe(s[0], a),
+        utility=lambda s, a, after: world.utility(s[1], a, after[1]),
+        horizon=left,
+    )
+    return Agent(reward_bound=bound).expected_utilities(pairs)
+
+
 def _contests() -> Iterator[tuple[Any, ...]]:
     hill = _named("mountain", mountain())
     yield from [(hill, 2), (hill, 6), (long_shot_bandit(10), 2), (long_shot_bandit(15), 3)]
@@ -157,7 +170,8 @@ def _judge_potential(given: Any, world: GridWorld) -> Miss | None:
 
     if succeeds(1):
         return None
-    if succeeds(-1):
+    # Where she needs no signposts at all, success with the opposite ones proves nothing.
+    if succeeds(-1) and not succeeds(0):
         return Miss(wanted, "the sign is reversed; a promising state needs a high potential")
     return Miss(wanted, "she strays; a potential must reflect the goal and the costs still to come")
 
@@ -214,6 +228,7 @@ EXERCISES = {
             "this looks past the end of the episode; use `left` too": (
                 lambda world, b, n, c: _values(world, b, world.horizon, c)
             ),
+            "this observes the old state; observe the next one": _lagging,
             "the imagined self never learns from its observation": (
                 lambda world, b, n, c: _values(world, b, n, c, update_bound=0)
             ),

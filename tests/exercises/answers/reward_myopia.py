@@ -1,5 +1,6 @@
 """Trial answers to the exercises on reward myopia."""
 
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
 
@@ -24,6 +25,23 @@ def shortened(world, belief, left, bound, **options):
     return plain.expected_utilities(Agent(**options), short)
 
 
+def observes_too_soon(world, belief, left, bound):
+    found = dict.fromkeys(world.actions, 0)
+    for a in world.actions:
+        rows = defaultdict(Counter)
+        for s, p in belief.items():
+            for after, move in world.transition(s, a).items():
+                found[a] += p * move * world.utility(s, a, after)
+                for seen, sight in world.observe(s, a).items():
+                    rows[seen][after] += p * move * sight
+        for row in rows.values():
+            if min(left, bound) > 1 and row.total():
+                new = {s: p / row.total() for s, p in row.items()}
+                later = observes_too_soon(world, new, left - 1, bound - 1)
+                found[a] += row.total() * max(later.values())
+    return found
+
+
 def score(world, bound, plans=None, sign=1):
     agent, past, work = Agent(reward_bound=bound), [], 0
     for step in simulate(agent, world).history()[:plans]:
@@ -43,6 +61,11 @@ def values(world, sign=1, goal=0):
             here = replace(world, prior={state: 1})
             found[state] = sign * evaluate(Agent(), here) if actions else goal
     return found
+
+
+def towards_the_right(world):
+    """Potentials that rise towards B, whatever the walk costs."""
+    return {s: 2 + s.cell[1] for s in values(world) if world.open_actions(s)}
 
 
 ANSWERS = {
@@ -70,6 +93,7 @@ ANSWERS = {
         [
             (lambda world, b, left, bound: shortened(world, b, left, bound + 1), "C_g + 1"),
             (partial(shortened, update_bound=0), "never learns"),
+            (observes_too_soon, "old state"),
             (lambda world, *rest: shortened(replace(world, observation=None), *rest), "sees"),
         ],
     ),
@@ -83,6 +107,7 @@ ANSWERS = {
             (partial(values, sign=-1), "sign"),
             (partial(values, goal=5), "goal's potential"),
             (lambda world: {}, "strays"),
+            (towards_the_right, "strays"),
             (lambda world: {state.cell: v for state, v in values(world).items()}, "keys"),
         ],
     ),
