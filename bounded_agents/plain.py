@@ -23,7 +23,7 @@ def softmax(values: Mapping[Any, float], alpha: float) -> dict[Any, float]:
 
 
 def expected_utilities(agent: Agent, world: World) -> dict[Any, float]:
-    """Q(prior, action, delay 0) for each open action. For a bandit, pass ``bandit.as_world()``."""
+    """Q(prior, action, delay 0) for each open action. For a short bandit, pass ``as_world()``."""
 
     @cache
     def Q(belief: frozenset[tuple[Any, float]], action: Any, delay: int, left: int) -> float:
@@ -42,7 +42,8 @@ def expected_utilities(agent: Agent, world: World) -> dict[Any, float]:
             return total
         for (_, options), joint in futures.items():
             chance = sum(joint.values())
-            updated = frozenset((state, p / chance) for state, p in joint.items())
+            # Rounding lets the cache see that two routes have led to the same belief.
+            updated = frozenset((state, round(p / chance, 14)) for state, p in joint.items())
             worth = {a: Q(updated, a, delay + 1, left - 1) for a in options}
             felt = (
                 {a: Q(updated, a, 0, left - 1) for a in options} if agent.sophisticated else worth

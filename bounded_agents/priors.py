@@ -7,6 +7,7 @@ history is long enough to underflow it.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -146,10 +147,11 @@ class Discrete:
         """One chance drawn from the posterior, for each pair of counts."""
         return np.asarray(np.take(self.chances, pick(self._log_weights(wins, losses), rng)))
 
-    def _log_weights(self, wins: ArrayLike, losses: ArrayLike) -> Floats:
+    @cached_property
+    def _logs(self) -> Floats:
         p = np.array(self.chances)
-        column = (1,) * np.broadcast(wins, losses).ndim
-        prior, win, loss = log_chances(np.array([self.weights, p, 1 - p])).reshape(
-            3, len(p), *column
-        )
+        return log_chances(np.array([self.weights, p, 1 - p]))
+
+    def _log_weights(self, wins: ArrayLike, losses: ArrayLike) -> Floats:
+        prior, win, loss = self._logs.reshape(3, -1, *[1] * np.broadcast(wins, losses).ndim)
         return np.asarray(prior + win * np.asarray(wins) + loss * np.asarray(losses))

@@ -23,7 +23,7 @@ from bounded_agents import (
     plain,
     simulate,
 )
-from bounded_agents.planning import backup, bandits
+from bounded_agents.planning import backup, bandits, lattice
 
 seeds = st.integers(0, 2**32)
 
@@ -166,6 +166,7 @@ def test_evaluate_on_bandits_by_either_route_and_with_little_memory(agent, seed)
             patch.setattr(bandits, "_sweep_is_cheaper", lambda *_, sweep=sweep: sweep)
             patch.setattr(bandits, "BATCH", 20)
             patch.setattr(backup, "STORED", 10)
+            patch.setattr(lattice, "RUN", 5)
             assert evaluate(agent, bandit, discount=lambda t: 1) == pytest.approx(total, abs=1e-9)
     assert evaluate(agent, bandit) == pytest.approx(total, abs=1e-9)
 

@@ -15,6 +15,7 @@ from bounded_agents import (
     Beta,
     Discrete,
     GittinsAgent,
+    TooLarge,
     World,
     belief,
     beliefs,
@@ -26,6 +27,7 @@ from bounded_agents import (
     simulate,
     worlds,
 )
+from bounded_agents.planning import limits
 
 
 def one_choice(rewards):
@@ -206,3 +208,12 @@ def test_importing_the_library_loads_nothing_heavier_than_numpy():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "numpy" in loaded
     assert not {"scipy", "matplotlib", "pandas", "ipywidgets", "tqdm"} & set(loaded)
+
+
+def test_plans_that_pass_a_limit_only_together_are_made_in_batches(monkeypatch):
+    agent = Agent(0.05, reward_bound=5)
+    together = simulate(agent, replace(worlds.tiger(30)), episodes=300).actions
+    monkeypatch.setattr(limits, "TERMS", 2000)
+    assert simulate(agent, replace(worlds.tiger(30)), episodes=300).actions == together
+    with pytest.raises(TooLarge):
+        simulate(Agent(reward_bound=29), replace(worlds.tiger(30)))

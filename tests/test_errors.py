@@ -152,3 +152,20 @@ def test_an_endless_world_refuses_the_optimal_agent_and_still_serves_a_myopic_on
     with pytest.raises(TooLarge, match="reward_bound"):
         values(tree)
     assert evaluate(Agent(reward_bound=3), tree) == 80
+
+
+def test_many_plans_that_are_too_much_together_are_refused():
+    with pytest.raises(TooLarge, match=r"decisions. Lower reward_bound \(now 40\)"):
+        simulate(Agent(reward_bound=40), Bandit([Arm(Beta(1, 1))] * 3, trials=10_000))
+    with pytest.raises(TooLarge, match="60,000 steps ahead"):
+        values(worlds.tiger(60_000))
+    drifting = replace(
+        TIGER,
+        horizon=60,
+        transition=lambda s, a: {
+            "left": 0.3 + (s == "left") * len(a) / 10,
+            "right": 0.7 - (s == "left") * len(a) / 10,
+        },
+    )
+    with pytest.raises(TooLarge, match="use simulate"):
+        evaluate(Agent(0, reward_bound=1), drifting)

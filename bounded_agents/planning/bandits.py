@@ -34,9 +34,9 @@ def _price(bandit: Bandit, depth: int, roots: int, delays: int) -> float:
     return cost(bandit, depth, roots * delays)
 
 
-def _refuse(outlook: Outlook, bandit: Bandit, depth: int) -> Exception:
+def _refuse(outlook: Outlook, bandit: Bandit, depth: int, often: str = "") -> Exception:
     digits = math.log10(beliefs_within(bandit, depth))
-    return limits.refusal(outlook, f"it would weigh about 10^{digits:.0f} beliefs")
+    return limits.refusal(outlook, f"it would weigh about 10^{digits:.0f} beliefs{often}")
 
 
 def own_plans(outlook: Outlook, bandit: Bandit, tally: Ints, left: int | Ints) -> Floats:
@@ -75,20 +75,15 @@ def _sweep_is_cheaper(outlook: Outlook, bandit: Bandit, situations: int) -> bool
     return False
 
 
-def _look_up(ahead: Lattice, layer: Utilities, tally: Ints) -> Floats:
+def _look_up(ahead: Lattice, trial: int, layer: Utilities, tally: Ints) -> Floats:
     """Read Q for each column of `tally` from a layer of the sweep."""
-    bandit = ahead.bandit
-    pulls = bandit.by_arm(tally)
-    first, block = distinct(pulls)
-    allocations = list(map(tuple, pulls[:, first].T.tolist()))
-    sizes = np.array([ahead.sizes(allocation) for allocation in allocations]).T
-    cell = np.zeros(len(block), np.int64)
-    for size, prizes, rows in zip(sizes, ahead.prizes, bandit.rows, strict=True):
+    sizes, starts, _ = ahead.layout(trial)
+    block = rank(ahead.bandit.by_arm(tally))
+    cell = np.zeros_like(block)
+    for size, prizes, rows in zip(sizes, ahead.prizes, ahead.bandit.rows, strict=True):
         if len(prizes) > 1:
             cell = cell * size[block] + rank(tally[rows])
-    cells = sizes.prod(axis=0)
-    joined = np.concatenate([layer[allocation][0] for allocation in allocations], axis=1)
-    return joined[:, (cells.cumsum() - cells)[block] + cell]
+    return np.concatenate([q for q, _ in layer.values()], axis=1)[:, starts[block] + cell]
 
 
 def _root(bandit: Bandit) -> Lattice:
@@ -100,13 +95,16 @@ def as_played(outlook: Outlook, bandit: Bandit, episodes: int) -> Callable[[int,
     if _sweep_is_cheaper(outlook, bandit, episodes):
         ahead = _root(bandit)
         sweep = schedule(outlook, ahead, bandit.trials)
-        return lambda trial, tally: _look_up(ahead, next(sweep), tally)
+        return lambda trial, tally: _look_up(ahead, trial, next(sweep), tally)
 
     def replan(trial: int, tally: Ints) -> Floats:
         left = bandit.trials - trial
-        if beliefs_within(bandit, layers(outlook, left)) < 12:
+        depth = layers(outlook, left)
+        if beliefs_within(bandit, depth) < 12:
             return own_plans(outlook, bandit, tally, left)
         first, kind = distinct(tally)
+        if cost(bandit, depth, len(first)) * max(1, left - depth) > limits.ALL_PLANS:
+            raise _refuse(outlook, bandit, depth, f" in each of {len(first) * left:,} decisions")
         return own_plans(outlook, bandit, tally[:, first], left)[:, kind]
 
     return replan
@@ -122,5 +120,5 @@ def in_hindsight(outlook: Outlook, bandit: Bandit, tally: Ints) -> Floats:
         range(trial.max() + 1), schedule(outlook, ahead, bandit.trials), strict=False
     ):
         if (now := trial == t).any():
-            q[:, now] = _look_up(ahead, layer, tally[:, now])
+            q[:, now] = _look_up(ahead, t, layer, tally[:, now])
     return q

@@ -136,7 +136,7 @@ class Graph:
         row = (self.edges.node * self.width + self.edges.slot)[live]
         self._to, self._chance = self.edges.to[live].astype(np.int32), self.edges.chance[live]
         self._first = np.append(0, np.bincount(row, minlength=len(self.rewards)).cumsum())
-        self._matrix: tuple[range, Any] | None = None
+        self._matrix: tuple[tuple[range, range], Any] | None = None
         self.layers = [range(len(roots.sizes))]
         for _ in range(self.links):
             layer = self.layers[-1]
@@ -144,6 +144,9 @@ class Graph:
                 to = self._to[self._span(layer)]
                 layer = range(to.min(), to.max() + 1) if len(to) else range(0)
             self.layers.append(layer)
+        if self.layers[self.links // 2] == self.layers[-1] == range(acting):
+            # Most layers hold every node already, so one matrix can serve all but the roots.
+            self.layers[1:] = [self.layers[-1]] * self.links
 
     def _span(self, layer: range) -> slice:
         return slice(self._first[layer.start * self.width], self._first[layer.stop * self.width])
@@ -206,9 +209,11 @@ class Graph:
         """E[weight · utility + later] in a layer, as (actions, delays, beliefs)."""
         layer = self.layers[depth]
         rows = slice(layer.start * self.width, layer.stop * self.width)
-        q = np.atleast_2d(weight * self.rewards[rows])
+        q = self.rewards[None, rows]
+        if not isinstance(weight, float) or weight != 1:
+            q = weight * q
         if later is not None:
-            q += (self._successors(depth) @ later.T).T
+            q = q + (self._successors(depth) @ later.T).T
         return q.reshape(len(q), len(layer), self.width).transpose(2, 0, 1)
 
     def _successors(self, depth: int) -> Any:
@@ -216,11 +221,11 @@ class Graph:
         from scipy.sparse import csr_array
 
         layer, after, cached = self.layers[depth], self.layers[depth + 1], self._matrix
-        if cached is None or cached[0] != layer:
+        if cached is None or cached[0] != (layer, after):
             span = self._span(layer)
             first = self._first[layer.start * self.width : layer.stop * self.width + 1] - span.start
             parts = self._chance[span], self._to[span] - after.start, first.astype(np.int32)
-            self._matrix = cached = layer, csr_array(parts, (len(first) - 1, len(after)))
+            self._matrix = cached = (layer, after), csr_array(parts, (len(first) - 1, len(after)))
         return cached[1]
 
     def reachable(self, roots: Bools) -> list[Bools]:

@@ -6,21 +6,37 @@ for the roots. A pull is then a slice of the next layer's block.
 """
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._checks import Floats, Ints
 from ..priors import Discrete, posterior
-from ..worlds import Bandit, JointArms
+from ..worlds import Arm, Bandit, JointArms
 from .backup import Values
 from .choice import cancellation
 
 #: What handling one arm of one block costs beside its arithmetic, in steps of arithmetic.
 OVERHEAD = 3000
+#: Small blocks are laid end to end in runs of about this many beliefs, to share the softmax.
+RUN = 8192
+
+#: Each arm's pulls, each arm's axis length, and where the block starts and stops in its run.
+Block = tuple[tuple[int, ...], list[int], int, int]
+#: For one arm of a block: where each outcome leads, the chance of each outcome but the first,
+#: and the mean prize.
+Prediction = tuple[list[Any], list[Floats], Floats]
+
+
+class Layout(NamedTuple):
+    """A layer's blocks: their axis lengths (arms, blocks), where each starts, and their runs."""
+
+    sizes: Ints
+    starts: Ints
+    runs: dict[int, list[Block]]
 
 
 def rank(counts: Ints) -> Ints:
@@ -43,12 +59,15 @@ def splits(total: int, parts: int) -> Ints:
     return -np.diff(cuts[::-1], prepend=total, append=0).T
 
 
-@lru_cache(maxsize=512)
-def _successors(pulls: int, kinds: int) -> list[slice | Ints]:
-    """Where each outcome leads along an arm's axis."""
+@lru_cache(maxsize=2048)
+def _successors(pulls: int, kinds: int) -> list[Any]:
+    """Where each outcome leads: an index into a block whose third axis is the arm's."""
     counts = splits(pulls, kinds)
     moved = [rank(counts + step[:, None]) for step in np.eye(kinds, dtype=np.int64)]
-    return [slice(to[0], to[-1] + 1) if to[-1] - to[0] < len(to) else to for to in moved]
+    return [
+        np.s_[:, :, int(to[0]) : int(to[-1]) + 1] if to[-1] - to[0] < len(to) else np.s_[:, :, to]
+        for to in moved
+    ]
 
 
 def payouts(bandit: Bandit) -> list[tuple[float, ...]]:
@@ -93,7 +112,9 @@ class Lattice:
     def __init__(self, bandit: Bandit, roots: Ints, fold: bool = False) -> None:
         self.bandit, self.roots, self.prizes = bandit, roots, payouts(bandit)
         self.noise = noise(bandit)
-        self._tables: dict[tuple[int, int], tuple[list[Floats], Floats]] = {}
+        self._tables: dict[tuple[int, int], Prediction] = {}
+        self._layouts: dict[int, Layout] = {}
+        self._kinds = np.array([[len(prizes)] for prizes in self.prizes])
         #: The nearest earlier arm that has the same prior and the same record, if any.
         self._twin: dict[int, int] = {}
         if fold and not isinstance(bandit.arms, JointArms):
@@ -108,86 +129,99 @@ class Lattice:
         kinds = sum(map(len, self.prizes))
         return math.comb(depth + kinds - 1, depth) * len(self.prizes) * len(self.roots.T)
 
-    def sizes(self, pulls: Sequence[int]) -> list[int]:
-        """The length of each arm's axis in a block."""
-        return [math.comb(n + len(zs) - 1, n) for n, zs in zip(pulls, self.prizes, strict=True)]
+    def layout(self, depth: int) -> Layout:
+        """The blocks of a layer, in order of `rank`."""
+        if depth not in self._layouts:
+            pulls = splits(depth, len(self.prizes))
+            for i, earlier in self._twin.items():
+                pulls = pulls[:, pulls[earlier] >= pulls[i]]
+            sizes = np.ones_like(pulls)
+            for j in range(1, self._kinds.max()):
+                sizes = np.where(j < self._kinds, sizes * (pulls + j) // j, sizes)
+            cells = sizes.prod(axis=0) * self.roots.shape[1]
+            starts = cells.cumsum() - cells
+            runs: dict[int, list[Block]] = {}
+            keys = starts // RUN
+            inside = starts - starts[keys.searchsorted(keys)]
+            ends = inside.tolist(), (inside + cells).tolist()
+            blocks = zip(map(tuple, pulls.T.tolist()), sizes.T.tolist(), *ends, strict=True)
+            for key, block in zip(keys.tolist(), blocks, strict=True):
+                runs.setdefault(key, []).append(block)
+            # A sweep needs each layer twice in a row, and never again.
+            self._layouts = {d: old for d, old in self._layouts.items() if d == depth + 1}
+            self._layouts[depth] = Layout(sizes, starts, runs)
+        return self._layouts[depth]
 
     def expectations(
         self, depth: int, weight: float | Floats, later: Values | None
     ) -> Iterator[tuple[Hashable, Floats, None]]:
         arms, roots, delays = len(self.prizes), self.roots.shape[1], np.size(weight)
         w = weight if isinstance(weight, float) else weight.reshape(-1, 1, 1, 1, 1)
-        allocations = splits(depth, arms)
-        for i, earlier in self._twin.items():
-            allocations = allocations[:, allocations[earlier] >= allocations[i]]
-        for pulls in map(tuple, allocations.T.tolist()):
-            sizes = self.sizes(pulls)
-            cells, before = math.prod(sizes), 1
-            q = np.empty((arms, delays, cells * roots))
-            for i, (chances, mean) in enumerate(self._predictions(pulls, sizes)):
-                after = cells // (before * sizes[i])
-                out = q[i].reshape(delays, before, sizes[i], after, roots)
-                twin = self._twin.get(i)
-                if later is None:
-                    out[...] = w * mean
-                elif twin is not None and pulls[twin] == pulls[i]:
-                    outer = delays * math.prod(sizes[:twin])
-                    mirror = q[twin].reshape(outer, sizes[i], -1, sizes[i], after * roots)
-                    q[i].reshape(mirror.shape)[...] = mirror.swapaxes(1, 3)
-                else:
-                    block = later[(*pulls[:i], pulls[i] + 1, *pulls[i + 1 :])]
-                    block = block.reshape(delays, before, -1, after, roots)
-                    self._pull(i, pulls[i], chances, w, block, out)
-                before *= sizes[i]
-            yield pulls, q, None
+        # For each arm: the first prize, and what each other prize adds to it.
+        gains = [[w * (z - zs[0] if j else z) for j, z in enumerate(zs)] for zs in self.prizes]
+        if later is not None:
+            next_blocks = {
+                pulls: later[key][:, start:stop]
+                for key, run in self.layout(depth + 1).runs.items()
+                for pulls, _, start, stop in run
+            }
+        for key, run in self.layout(depth).runs.items():
+            q = np.empty((arms, delays, run[-1][3]))
+            for pulls, sizes, start, stop in run:
+                before, after = 1, (stop - start) // roots
+                for i, (to, chances, mean) in enumerate(self._predictions(pulls, sizes)):
+                    size = sizes[i]
+                    after //= size
+                    out = q[i, :, start:stop].reshape(delays, before, size, after, roots)
+                    if later is None:
+                        out[...] = w * mean
+                    elif i in self._twin and pulls[twin := self._twin[i]] == pulls[i]:
+                        shape = delays, math.prod(sizes[:twin]), size, -1, size, after * roots
+                        out.reshape(shape)[...] = (
+                            q[twin, :, start:stop].reshape(shape).swapaxes(2, 4)
+                        )
+                    else:
+                        block = next_blocks[(*pulls[:i], pulls[i] + 1, *pulls[i + 1 :])]
+                        block = block.reshape(delays, before, -1, after, roots)
+                        # The first outcome's value, plus each other's chance of changing it.
+                        first = base = block[to[0]]
+                        for j, chance in enumerate(chances, 1):
+                            change = np.subtract(block[to[j]], first, out if j == 1 else None)
+                            change += gains[i][j]
+                            change *= chance
+                            base = np.add(base, change, out)
+                        if self.prizes[i][0] or not chances:
+                            np.add(base, gains[i][0], out)
+                    before *= size
+            yield key, q, None
 
-    def _pull(
-        self, arm: int, pulls: int, chances: list[Floats], w: Any, later: Floats, out: Floats
-    ) -> None:
-        """Write E[w · prize + later] into `out`, as the first outcome plus what others add."""
-        prizes = self.prizes[arm]
-        if len(prizes) == 1:
-            np.add(later, w * prizes[0], out=out)
-            return
-        to = _successors(pulls, len(prizes))
-        first = later[:, :, to[0]]
-        for j, chance in enumerate(chances, 1):
-            gain = np.subtract(later[:, :, to[j]], first, out=out if j == 1 else None)
-            gain += w * (prizes[j] - prizes[0])
-            gain *= chance
-            out += first if j == 1 else gain
-        if prizes[0]:
-            out += w * prizes[0]
-
-    def _predictions(
-        self, pulls: tuple[int, ...], sizes: list[int]
-    ) -> Iterator[tuple[list[Floats], Floats]]:
-        """For each arm of a block: the chance of each outcome but the first, and the mean prize."""
+    def _predictions(self, pulls: tuple[int, ...], sizes: list[int]) -> list[Prediction]:
         arms, roots = self.bandit.arms, self.roots
-        if isinstance(arms, JointArms):
-            logs = arms.log_weights(roots)[:, None]
-            for n, rows in zip(pulls, self.bandit.rows, strict=True):
-                evidence = arms.log_chances[:, rows] @ splits(n, rows.stop - rows.start)
-                logs = logs[:, :, None] + evidence[:, None, :, None]
-                logs = logs.reshape(len(logs), -1, roots.shape[1])
-            chances = np.tensordot(arms.chances.T, posterior(logs), 1)
-            for i, rows in enumerate(self.bandit.rows):
-                shape = (
-                    -1,
-                    math.prod(sizes[:i]),
-                    sizes[i],
-                    math.prod(sizes[i + 1 :]),
-                    roots.shape[1],
-                )
-                own = chances[rows].reshape(shape)
-                yield list(own[1:]), np.tensordot(self.prizes[i], own, 1)
-            return
-        for i, n in enumerate(pulls):
-            if (i, n) not in self._tables:
-                if len(self.prizes[i]) == 1:
-                    self._tables[i, n] = [], np.array(self.prizes[i])
-                else:
-                    losses, wins = splits(n, 2)[:, :, None, None]
-                    p = arms[i].prior.mean_after(roots[2 * i + 1] + wins, roots[2 * i] + losses)
-                    self._tables[i, n] = [p], arms[i].prize * p
-            yield self._tables[i, n]
+        if not isinstance(arms, JointArms):
+            return [
+                self._tables.get(key) or self._predict(arms[key[0]], *key)
+                for key in enumerate(pulls)
+            ]
+        logs = arms.log_weights(roots)[:, None]
+        for n, rows in zip(pulls, self.bandit.rows, strict=True):
+            evidence = arms.log_chances[:, rows] @ splits(n, rows.stop - rows.start)
+            logs = logs[:, :, None] + evidence[:, None, :, None]
+            logs = logs.reshape(len(logs), -1, roots.shape[1])
+        chances, found = arms.chances.T @ posterior(logs.reshape(len(logs), -1)), []
+        for i, (rows, prizes) in enumerate(zip(self.bandit.rows, self.prizes, strict=True)):
+            shape = math.prod(sizes[:i]), sizes[i], -1, roots.shape[1]
+            others = [chance.reshape(shape) for chance in chances[rows][1:]]
+            mean = np.dot(prizes, chances[rows]).reshape(shape)
+            found.append((_successors(pulls[i], len(prizes)), others, mean))
+        return found
+
+    def _predict(self, arm: Arm, i: int, n: int) -> Prediction:
+        """An independent arm's prediction depends only on its own pulls, so it is kept."""
+        to = _successors(n, len(self.prizes[i]))
+        if len(to) == 1:
+            self._tables[i, n] = to, [], np.array(self.prizes[i])
+        else:
+            losses, wins = splits(n, 2)[:, :, None, None]
+            p = arm.prior.mean_after(self.roots[2 * i + 1] + wins, self.roots[2 * i] + losses)
+            self._tables[i, n] = to, [p], arm.prize * p
+        return self._tables[i, n]

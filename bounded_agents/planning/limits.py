@@ -5,6 +5,10 @@ from .backup import Outlook
 
 #: Steps of arithmetic in one plan: about one for each belief, action and delay.
 WORK = 10**10
+#: Steps of arithmetic in all the plans that are still to be made in some episodes on a bandit.
+ALL_PLANS = 10**11
+#: Steps in one plan in a `World`.
+DEPTH = 50_000
 #: Numbers in one layer of a bandit's plan.
 LAYER = 5 * 10**7
 #: Outcomes of a `World`'s own functions that one plan may ask for.
@@ -13,6 +17,8 @@ OUTCOMES = 500_000
 TERMS = 16_000_000
 #: Situations that `evaluate` may visit, summed over the steps.
 SITUATIONS = 10**8
+#: Ways in which one step of `evaluate` in a `World` may go.
+BRANCHES = 2_000_000
 #: Episodes times horizon in `simulate`.
 STEPS = 2 * 10**8
 

@@ -1,9 +1,12 @@
 """A `World`'s rules as arrays, filled in as far as plans reach and checked on the way."""
 
 import contextlib
-from collections.abc import Callable, Hashable, Mapping
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from itertools import chain, repeat
+from operator import methodcaller
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,6 +19,8 @@ from .arrays import spread
 
 #: The menu with no actions on it.
 OVER = 0
+#: The world is asked about this many states between looks at the limit.
+BATCH = 100
 _TABLES: "WeakKeyDictionary[World, Table]" = WeakKeyDictionary()
 
 
@@ -40,15 +45,63 @@ class _Columns:
         self.data = self._buffer[:, :needed]
 
 
-def _checked(chances: Any, rule: str, first: Hashable, second: Hashable) -> Mapping[Any, float]:
-    """The answer of a world's function, as a distribution. The usual answer passes quickly."""
-    try:
-        values = chances.values()
-        if -SUM_TOLERANCE <= sum(values) - 1 <= SUM_TOLERANCE and min(values) > 0:
-            return chances  # type: ignore[no-any-return]
-    except (AttributeError, TypeError):
-        pass
-    return distribution(f"{rule}({first!r}, {second!r})", chances)
+def _answers(
+    rule: Callable[..., Any], name: str, *arguments: list[Any]
+) -> list[Mapping[Any, float]]:
+    """What a world's function says to each pair of arguments, as checked distributions."""
+    answers = list(map(rule, *arguments))
+    with contextlib.suppress(TypeError, ValueError):
+        chances = list(map(dict.values, answers))
+        totals = list(map(sum, chances))
+        # The sum of the totals catches NaN, which min and max can miss.
+        summed = 1 - SUM_TOLERANCE <= min(totals) <= max(totals) <= 1 + SUM_TOLERANCE
+        if summed and sum(totals) > 0 and min(chain.from_iterable(chances)) > 0:
+            return answers
+    return [
+        distribution(f"{name}{pair!r}", answer)
+        for answer, pair in zip(answers, zip(*arguments, strict=True), strict=True)
+    ]
+
+
+def _rewards(utility: Callable[..., Any], *arguments: list[Any]) -> list[float]:
+    """What `utility` says to each triple of arguments, checked."""
+    rewards = list(map(utility, *arguments))
+    with contextlib.suppress(TypeError):
+        if math.isfinite(math.fsum(map(abs, rewards))):
+            return rewards
+    return [
+        finite(f"utility{triple!r}", reward)
+        for reward, triple in zip(rewards, zip(*arguments, strict=True), strict=True)
+    ]
+
+
+def _each(values: Iterable[Any], times: Iterable[int]) -> list[Any]:
+    return list(chain.from_iterable(map(repeat, values, times)))
+
+
+class _Found(NamedTuple):
+    """The answers of a world's functions, before they become arrays."""
+
+    #: For each (state, action): the number of next states.
+    sizes: list[int]
+    #: For each next state: its number, chance and reward, and how many observations it has.
+    after: list[int]
+    chance: list[float]
+    reward: list[float]
+    views: list[int]
+    #: For each observation: its number and its chance.
+    sight: list[int]
+    clarity: list[float]
+
+
+class _Numbering(dict[Any, int]):
+    """A dict that asks `add` for the number of a key that it has not met."""
+
+    add: Callable[[Any], int]
+
+    def __missing__(self, key: Hashable) -> int:
+        self[key] = number = self.add(key)
+        return number
 
 
 class Table:
@@ -74,10 +127,10 @@ class Table:
         self.graphs: dict[Hashable, Any] = {}
         self.width = 1
         self.lowest = self.highest = 0.0
-        self._ids: dict[Any, int] = {}
+        self._ids = _Numbering()
+        self._ids.add = self._add
         self._menu_ids: dict[Hashable, int] = {frozenset(): OVER}
         self._menu_of: list[int] = []
-        self._sights: dict[tuple[int, Any], list[tuple[int, float]]] = {}
         self._by_state = _Columns(3, np.int64)
         self._links = _Columns(3, np.int64)
         self._numbers = _Columns(2, float)
@@ -94,7 +147,7 @@ class Table:
 
     def number(self, states: list[Any]) -> Ints:
         """The number of each state."""
-        ids = [self._ids[state] if state in self._ids else self._add(state) for state in states]
+        ids = [self._ids[state] for state in states]
         self._refresh()
         return np.array(ids, np.int64)
 
@@ -109,7 +162,6 @@ class Table:
             if menu == len(self.menus):
                 self.menus.append(actions)
                 self.width = max(self.width, len(actions))
-        self._ids[state] = len(self.states)
         self.states.append(state)
         self._menu_of.append(menu)
         return len(self.states) - 1
@@ -129,80 +181,65 @@ class Table:
         return int(self._count[states].sum())
 
     def _ask(self, frontier: list[int], steps: int) -> None:
-        transition, utility = self.world.transition, self.world.utility
-        states, known, seen = self.states, self._ids.get, self.world.observation is not None
         asked: list[int] = []
-        move_ends: list[int] = []
-        nexts: list[int] = []
-        sights: list[int] = []
-        chances: list[float] = []
-        rewards: list[Any] = []
+        found = _Found([], [], [], [], [], [], [])
         for _ in range(steps):
-            newest = len(states)
-            for i in frontier:
-                state = states[i]
-                for action in self.menus[self._menu_of[i]]:
-                    moves = _checked(transition(state, action), "transition", state, action)
-                    for after, chance in moves.items():
-                        j = known(after)
-                        if j is None:
-                            j = self._add(after)
-                        reward = utility(state, action, after)
-                        if seen:
-                            for sight, clarity in self._observe(j, action):
-                                nexts.append(j)
-                                sights.append(sight)
-                                chances.append(chance * clarity)
-                                rewards.append(reward)
-                        else:
-                            nexts.append(j)
-                            chances.append(chance)
-                            rewards.append(reward)
-                    move_ends.append(len(nexts))
-                if len(nexts) > limits.OUTCOMES:
+            newest = len(self.states)
+            for start in range(0, len(frontier), BATCH):
+                self._ask_batch(frontier[start : start + BATCH], found)
+                if max(len(found.after), len(found.sight)) > limits.OUTCOMES:
                     raise Overflow(f"it reaches over {limits.OUTCOMES:,} outcomes of the world")
             asked += frontier
-            frontier = list(range(newest, len(states)))
+            frontier = list(range(newest, len(self.states)))
             if not frontier:
                 break
 
         self._refresh()
-        moves_of = np.array([len(menu) for menu in self.menus])[self.menu[asked]]
-        mover, slot = spread(np.zeros_like(moves_of), moves_of)
-        sizes = np.diff(np.array([0, *move_ends]))
-        mover, slot, after = mover.repeat(sizes), slot.repeat(sizes), np.array(nexts, np.int64)
-
-        def name(k: int) -> str:
-            i = asked[mover[k]]
-            action = self.menus[self.menu[i]][slot[k]]
-            return f"utility({states[i]!r}, {action!r}, {states[after[k]]!r})"
-
-        earned = _finite_rewards(rewards, name)
-        self.lowest = earned.min(initial=self.lowest)
-        self.highest = earned.max(initial=self.highest)
+        moves = np.array([len(menu) for menu in self.menus])[self.menu[asked]]
+        mover, slot = (x.repeat(found.sizes) for x in spread(np.zeros_like(moves), moves))
+        sight = after = np.fromiter(found.after, np.int64)
+        chance, reward = np.fromiter(found.chance, float), np.fromiter(found.reward, float)
+        if self.world.observation is not None:
+            mover, slot, after, chance, reward = (
+                x.repeat(found.views) for x in (mover, slot, after, chance, reward)
+            )
+            sight, chance = (
+                np.fromiter(found.sight, np.int64),
+                chance * np.fromiter(found.clarity, float),
+            )
+        self.lowest, self.highest = (
+            reward.min(initial=self.lowest),
+            reward.max(initial=self.highest),
+        )
         self._count[asked] = count = np.bincount(mover, minlength=len(asked))
         self._first[asked] = len(self.next) + count.cumsum() - count
-        self._links.extend([slot, after, np.array(sights, np.int64) if seen else after])
-        self._numbers.extend([np.array(chances, float), earned])
+        self._links.extend([slot, after, sight])
+        self._numbers.extend([chance, reward])
 
-    def _observe(self, j: int, action: Hashable) -> list[tuple[int, float]]:
-        found = self._sights.get((j, action))
-        if found is None:
-            state, ids = self.states[j], self.observation_ids
-            chances = _checked(self.world.observe(state, action), "observation", state, action)
-            found = [(ids.setdefault(sight, len(ids)), p) for sight, p in chances.items()]
-            self._sights[j, action] = found
-        return found
+    def _ask_batch(self, batch: list[int], found: _Found) -> None:
+        """Call the world's functions. `map` does the looping, which a large world feels."""
+        world, menus = self.world, [self.menus[self._menu_of[i]] for i in batch]
+        states = _each(map(self.states.__getitem__, batch), map(len, menus))
+        actions = list(chain.from_iterable(menus))
+        moves = _answers(world.transition, "transition", states, actions)
+        sizes, afters = list(map(len, moves)), list(chain.from_iterable(moves))
+        states, actions = _each(states, sizes), _each(actions, sizes)
+        found.sizes.extend(sizes)
+        found.after.extend(map(self._ids.__getitem__, afters))
+        found.chance.extend(chain.from_iterable(map(methodcaller("values"), moves)))
+        found.reward.extend(_rewards(world.utility, states, actions, afters))
+        if world.observation is not None:
+            views, ids = (
+                _answers(world.observation, "observation", afters, actions),
+                self.observation_ids,
+            )
+            found.views.extend(map(len, views))
+            found.sight.extend(
+                [ids.setdefault(sight, len(ids)) for view in views for sight in view]
+            )
+            found.clarity.extend(chain.from_iterable(map(methodcaller("values"), views)))
 
     def closed(self, menus: Ints, width: int) -> Floats | None:
         """-inf in the slots that each menu lacks, as (slots, menus); None if there are none."""
         lacking = np.arange(width)[:, None] >= np.array([len(menu) for menu in self.menus])[menus]
         return np.where(lacking, -np.inf, 0.0) if lacking.any() else None
-
-
-def _finite_rewards(rewards: list[Any], name: Callable[[int], str]) -> Floats:
-    with contextlib.suppress(ValueError):
-        earned = np.array(rewards)
-        if earned.ndim == 1 and earned.dtype.kind in "biuf" and np.isfinite(earned).all():
-            return earned.astype(float)
-    return np.array([finite(name(k), reward) for k, reward in enumerate(rewards)])

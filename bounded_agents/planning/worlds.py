@@ -51,7 +51,7 @@ class Place(NamedTuple):
             try:
                 graph, depth = Graph(self.table, beliefs, 1, onward=True), 0
             except Overflow as cause:
-                raise TooLarge(f"One update of these beliefs is too large: {cause}.") from None
+                raise TooLarge(f"One update is too large: {cause}. Lower episodes.") from None
         nodes = graph.follow(nodes, slots, signals)
         return Place(self.table, graph.beliefs, nodes, graph, depth + 1)
 
@@ -109,6 +109,9 @@ def foresight(
 ) -> Foresight:
     """The beliefs that a plan with `left` steps to go must weigh."""
     steps = min(left, outlook.reach)
+    if steps > limits.DEPTH:
+        cause = f"it looks {steps:,} steps ahead, and the limit is {limits.DEPTH:,}"
+        raise TooLarge(f"This plan is too large: {cause}. Lower reward_bound, or the horizon.")
     key = tuple(roots.keys()), steps, min(outlook.learn, steps)
     try:
         ahead: Foresight = table.graphs.pop(key, None) or Foresight(table, roots, *key[1:])
@@ -142,8 +145,24 @@ def read(layer: Utilities, columns: Ints, noise: float) -> Verdict:
 def own_plans(outlook: Outlook, place: Place, left: int) -> Verdict:
     """Q for each episode, from a fresh plan with `left` steps to go."""
     roots, kind = place.distinct()
-    ahead = foresight(outlook, place.table, roots, left)
-    return read(plan(outlook, ahead, min(left, outlook.reach))[0], kind, ahead.noise)
+    table, size, done = place.table, len(roots.sizes), 0
+    parts: list[Floats] = []
+    while done < len(roots.sizes):
+        batch = np.arange(done, min(done + size, len(roots.sizes)))
+        try:
+            ahead = foresight(outlook, table, roots.take(batch), left)
+        except TooLarge:
+            # The limits are on one plan, so many small plans are made a few at a time.
+            if size == 1:
+                raise
+            size = max(1, size // 8)
+            continue
+        parts.append(plan(outlook, ahead, min(left, outlook.reach))[0][None][0])
+        done += len(batch)
+    q = np.zeros((table.width, done))
+    for first, part in zip(np.cumsum([0, *(part.shape[1] for part in parts)]), parts, strict=False):
+        q[: len(part), first : first + part.shape[1]] = part
+    return Verdict(q[:, kind], table.closed(place.menus(), table.width), ahead.noise)
 
 
 def as_played(outlook: Outlook, world: World) -> tuple[Place, Callable[[int, Place], Verdict]]:

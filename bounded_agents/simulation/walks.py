@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import Floats, Ints
+from .._checks import Floats, Ints, TooLarge
 from .._progress import progress
-from ..planning import choice, worlds
+from ..planning import choice, limits, worlds
 from ..planning.arrays import distinct
 from ..planning.backup import Outlook, plan
 from ..planning.graph import IMPOSSIBLE, signals
@@ -161,6 +161,11 @@ def expect(outlook: Outlook, world: World, truth: Any) -> Floats:
     for t in progress(range(world.horizon), "evaluating", world.horizon):
         if not len(mass):
             break
+        if table.fill(states) > limits.BRANCHES:
+            raise TooLarge(
+                f"An exact evaluation is too large: {len(mass):,} situations can arise by step "
+                f"{t + 1} of {world.horizon}. Lower the horizon, or use simulate."
+            )
         place, chances, owner, outcome = _branches(place, states, outlook, mind, t)
         mass = mass[owner] * chances[table.slot[outcome], owner] * table.chance[outcome]
         rewards[t] = mass @ table.reward[outcome]

@@ -7,7 +7,7 @@ for each episode.
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -190,6 +190,7 @@ class Bandit:
     def as_world(self) -> World:
         """The same problem as a `World`, whose state is the tally and the last prize."""
 
+        @cache
         def transition(state: Any, arm: int) -> dict[Any, float]:
             tally, rows = state[0], range(len(state[0]))[self.rows[arm]]
             chances = self.chances(np.array(tally)[:, None])[:, 0].tolist()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from types import MappingProxyType
 from typing import Any
 
 from .._checks import MAX_HORIZON, distribution, whole
@@ -15,7 +14,7 @@ History = Iterable[tuple[Any, Any]]
 class World:
     """An MDP or POMDP, given by a few functions of hashable states and actions.
 
-    Each function is called once for each argument and its answer is remembered, so it must
+    The answers of its functions are remembered, so they must
     not depend on anything that changes. ``dataclasses.replace`` makes a variant of a world.
 
     :param prior: ``{state: chance}`` at the start.
@@ -36,7 +35,7 @@ class World:
     observation: Callable[[Any, Any], Mapping[Any, float]] | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "prior", MappingProxyType(distribution("prior", self.prior)))
+        object.__setattr__(self, "prior", distribution("prior", self.prior))
         object.__setattr__(self, "horizon", whole("horizon", self.horizon, 1, MAX_HORIZON))
         if not callable(self.actions):
             if isinstance(self.actions, str) or not isinstance(self.actions, Iterable):
