@@ -196,7 +196,7 @@ EXERCISES = {
         cases=_thought_cases,
         expected=_second_thoughts,
         slips={
-            "these are one too high; the first move is number 0": (
+            "these are one too high; moves count from 0, and the earlier plan starts at t - 1": (
                 lambda city, truth, bound: [t + 1 for t in _second_thoughts(city, truth, bound)]
             ),
             "these are the steps at which the plans were made, one before they were broken": (

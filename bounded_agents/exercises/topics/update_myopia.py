@@ -205,7 +205,8 @@ EXERCISES = {
         cases=_mistake_cases,
         expected=lambda bandit: _shortfalls(bandit.arms, bandit.trials)[1],
         slips={
-            "this looks only at the first pull, or judges the myopic choice by its own values": (
+            "this looks only at the first pull, judges the myopic choice by its own values, "
+            "or does not take the worst of tied arms": (
                 lambda bandit: _shortfalls(bandit.arms, bandit.trials)[0]
             ),
             "this compares what the two agents expect; judge both choices by the optimal values": (

@@ -47,14 +47,14 @@ def values(belief, moves, sights, rewards, steps, bound, frozen=False):
     return q
 
 
-def mistake(bandit, first_only=False, by_expectation=False):
+def mistake(bandit, first_only=False, by_expectation=False, tie=min):
     worst, myopic = 0, Agent(update_bound=1)
     for t in range(1 if first_only else bandit.trials):
         outcomes = list(product(range(len(bandit.arms)), (0, 1)))
         for history in {tuple(sorted(h)) for h in product(outcomes, repeat=t)}:
             true, felt = (a.expected_utilities(bandit, history) for a in (Agent(), myopic))
             best = max(felt.values())
-            chosen = min(true[arm] for arm in felt if felt[arm] > best - 1e-12)
+            chosen = tie(true[arm] for arm in felt if felt[arm] > best - 1e-12)
             worst = max(worst, max(true.values()) - (best if by_expectation else chosen))
     return worst
 
@@ -99,6 +99,7 @@ ANSWERS = {
         mistake,
         [
             (partial(mistake, first_only=True), "first pull"),
+            (partial(mistake, tie=max), "tied arms"),
             (partial(mistake, by_expectation=True), "what the two agents expect"),
         ],
     ),
