@@ -227,6 +227,20 @@ EXERCISES = {
                     if all(w >= work or r <= reward for w, r in players.values())
                 }
             ),
+            "a player that earns less than another for the same work is beaten too": (
+                lambda players: {
+                    name
+                    for name, (work, reward) in players.items()
+                    if all(w >= work or r < reward for w, r in players.values())
+                }
+            ),
+            "a player that works more than another for the same reward is beaten too": (
+                lambda players: {
+                    name
+                    for name, (work, reward) in players.items()
+                    if all(w > work or r <= reward for w, r in players.values())
+                }
+            ),
             "a player is not beaten by itself or by an exact twin": lambda players: set(),
         },
     ),

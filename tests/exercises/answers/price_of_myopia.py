@@ -39,6 +39,18 @@ def beaten_on_both(players):
     }
 
 
+def beaten_only_by_the_cheaper(players):
+    return {
+        n for n, (w, r) in players.items() if not any(x < w and y >= r for x, y in players.values())
+    }
+
+
+def beaten_only_by_the_richer(players):
+    return {
+        n for n, (w, r) in players.items() if not any(x <= w and y > r for x, y in players.values())
+    }
+
+
 def beaten_by_itself(players):
     return {
         n
@@ -117,6 +129,8 @@ ANSWERS = {
         frontier,
         [
             (beaten_on_both, "ties on one count"),
+            (beaten_only_by_the_cheaper, "same work"),
+            (beaten_only_by_the_richer, "same reward"),
             (beaten_by_itself, "itself"),
             (lambda players: [max(players, key=lambda name: players[name][1])], "top earner"),
         ],
