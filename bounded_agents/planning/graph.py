@@ -128,7 +128,7 @@ class Graph:
         entry, outcome = table.outcomes(self.beliefs.states[: sizes.sum()])
         earned = np.exp(self.beliefs.logs)[entry] * table.chance[outcome] * table.reward[outcome]
         row = np.arange(acting).repeat(sizes)[entry] * self.width + table.slot[outcome]
-        self.rewards = np.bincount(row, earned, acting * self.width)
+        self.rewards = np.asarray(np.bincount(row, earned, acting * self.width), float)
         self.menus = table.menu[self.beliefs.states[self.beliefs.starts]]
         self.closed = table.closed(self.menus, self.width)
 
@@ -209,7 +209,7 @@ class Graph:
         """E[weight · utility + later] in a layer, as (actions, delays, beliefs)."""
         layer = self.layers[depth]
         rows = slice(layer.start * self.width, layer.stop * self.width)
-        q = self.rewards[None, rows]
+        q: Floats = self.rewards[None, rows]
         if not isinstance(weight, float) or weight != 1:
             q = weight * q
         if later is not None:

@@ -126,7 +126,7 @@ class Game:
             status.value = f'<div role="status">{self._status()}</div>'
             if self.over:
                 picture, verdict = Canvas(2, size).paint(self._draw)
-                image.value, image.tooltip = encode(picture, "png"), verdict
+                image.value = encode(picture, "png")
                 readout.value = f'<b role="status">{rich(str(verdict))}</b>'
             image.layout.display = None if image.value else "none"
 

@@ -9,6 +9,12 @@ from .explorer import Explorer, Frame
 from .markup import encode, few_colours, rich
 
 
+def _label(label: str) -> str:
+    """A slider's label may not hold <sub>, but may hold a styled <span>."""
+    lowered = '<span style="vertical-align: sub; font-size: smaller">'
+    return rich(label).replace("<sub>", lowered).replace("</sub>", "</span>")
+
+
 def widget(explorer: Explorer) -> Any:
     """The sliders, the picture, the readout and the caption, in a box.
 
@@ -22,7 +28,7 @@ def widget(explorer: Explorer) -> Any:
         name: widgets.SelectionSlider(
             options=[(text(value), value) for value in control.live],
             value=control.start,
-            description=rich(control.label),
+            description=_label(control.label),
             description_allow_html=True,
             style={"description_width": "14em"},
             layout={"width": "36em", "max_width": "98%"},
@@ -35,7 +41,6 @@ def widget(explorer: Explorer) -> Any:
             # JPEG encodes several times as fast as PNG, and at this size looks the same.
             image.value = encode(frame.picture, "jpeg", quality=90)
         image.layout.visibility = "hidden" if frame.picture is None else "visible"
-        image.tooltip = frame.readout
         readout.value = f'<b class="explorer-readout" role="status">{rich(frame.readout)}</b>'
 
     def move(_: object) -> None:

@@ -1,4 +1,4 @@
-"""The landing page's explorer, live in a real JupyterLab on loopback."""
+"""The landing page's explorer and the game, live in a real JupyterLab on loopback."""
 
 import json
 import os
@@ -8,15 +8,21 @@ import subprocess
 import sys
 import time
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from tools import browser, notebooks
 
+GAME = "from bounded_agents import widgets, worlds\nwidgets.play(worlds.long_shot_bandit(2))"
+
 
 @pytest.fixture
 def lab(tmp_path):
     shutil.copy(notebooks.CHAPTERS / "index.ipynb", tmp_path)
+    game = notebooks.read(tmp_path / "index.ipynb")
+    game.cells = [nbformat.v4.new_code_cell(GAME)]
+    notebooks.write(game, tmp_path / "game.ipynb")
     token, runtime = secrets.token_hex(), tmp_path / "runtime"
     private = {
         "JUPYTER_RUNTIME_DIR": str(runtime),
@@ -40,9 +46,24 @@ def lab(tmp_path):
                     break
                 time.sleep(0.1)
             [info] = runtime.glob("jpserver-*.json")
-            yield f"{json.loads(info.read_text())['url']}lab/tree/index.ipynb?token={token}"
+            url = json.loads(info.read_text())["url"]
+            yield lambda name: f"{url}lab/tree/{name}?token={token}"
         finally:
             server.terminate()
+
+
+def running(chromium, url, cells):
+    """Open a notebook and run its first cells."""
+    page = chromium.new_page(viewport={"width": 1280, "height": 1400})
+    page.set_default_timeout(90_000)
+    page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
+    page.goto(url)
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+    )
+    for _ in range(cells):
+        page.evaluate("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
+    return page
 
 
 def test_a_live_slider_changes_the_one_figure_and_agrees_with_the_book(chromium, built, lab):
@@ -53,15 +74,7 @@ def test_a_live_slider_changes_the_one_figure_and_agrees_with_the_book(chromium,
     after = book.locator(".explorer-readout").inner_text()
     assert after != before
 
-    page = chromium.new_page(viewport={"width": 1280, "height": 1400})
-    page.set_default_timeout(90_000)
-    page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
-    page.goto(lab)
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-    )
-    for _ in range(2):
-        page.evaluate("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
+    page = running(chromium, lab("index.ipynb"), cells=2)
     readout, picture = page.locator(".explorer-readout"), page.locator(".jp-OutputArea img")
     expect(readout).to_have_text(before, timeout=90_000)
     first = picture.screenshot(timeout=20_000)
@@ -70,3 +83,12 @@ def test_a_live_slider_changes_the_one_figure_and_agrees_with_the_book(chromium,
     expect(page.locator(".widget-readout")).to_have_text("2")
     expect(picture).to_have_count(1)
     assert picture.screenshot() != first
+
+
+def test_a_game_played_with_buttons_ends_in_a_picture(chromium, lab):
+    page = running(chromium, lab("game.ipynb"), cells=1)
+    for left in (1, 0):
+        page.get_by_role("button", name="Pull arm 1").click()
+        expect(page.get_by_text(f"Pulls left: {left}.")).to_be_visible(timeout=30_000)
+    expect(page.get_by_text("Totals so far are you")).to_be_visible(timeout=30_000)
+    expect(page.locator(".jp-OutputArea img")).to_be_visible()

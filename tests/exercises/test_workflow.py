@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import nbformat
 import pytest
 
 from bounded_agents.exercises.exercise import Exercise, same
@@ -86,7 +87,7 @@ def test_handing_out_never_overwrites_work(tmp_path, work):
     assert "SOLUTION" not in path.read_text("utf-8")
     notebook = submission(work == "an answer")[0]
     if work == "a new cell":
-        notebook.cells.append(copy.deepcopy(notebook.cells[0]) | {"id": "mine"})
+        notebook.cells.append(nbformat.v4.new_markdown_cell("My notes."))
     notebooks.write(notebook, path)
     if work == "a damaged file":
         path.write_bytes(path.read_bytes()[:-40])
