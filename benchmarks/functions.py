@@ -15,6 +15,7 @@ from bounded_agents import (
     Discrete,
     GittinsAgent,
     World,
+    as_choices,
     belief,
     beliefs,
     evaluate,
@@ -49,12 +50,7 @@ def _along(call: Callable[[Any, Any], object], world: World | Bandit) -> Job:
 
 
 def _infer(games: int) -> Job:
-    runs = simulate(NOISY, Bandit(ARMS, 30), episodes=games)
-    choices = {
-        "game": np.arange(games).repeat(30),
-        "arm": runs.actions.ravel(),
-        "reward": runs.rewards.ravel(),
-    }
+    choices = as_choices(simulate(NOISY, Bandit(ARMS, 30), episodes=games))
     return partial(infer, choices, ARMS, alpha=[1, 5, 25], reward_bound=[1, 9], update_bound=[0, 1])
 
 

@@ -4,7 +4,6 @@
 participant, game, arm and reward, for two arms that pay 1 or 0, with numbered games.
 """
 
-import argparse
 import math
 from collections.abc import Iterator
 from functools import partial
@@ -113,10 +112,3 @@ def _repeating(seen: pd.DataFrame, unseen: pd.DataFrame, pooled: bool) -> Floats
     rate = (stays + 1) / (stays + moves + 2)
     opens, stays, moves = count(unseen)
     return np.asarray(opens * math.log(0.5) + stays * np.log(rate) + moves * np.log1p(-rate))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("choices", nargs="?", type=Path, help="a CSV file of choices")
-    for line in run(parser.parse_args().choices):
-        print(f"{line.job}: {line.measured}")

@@ -1,5 +1,6 @@
 """Every explorer of the book: live in a kernel, and static in a browser."""
 
+import gc
 import itertools
 import random
 import time
@@ -58,6 +59,7 @@ def _plain_interact(explorer: Explorer) -> Any:
 
 
 def _live(name: str, explorer: Explorer) -> Row:
+    gc.collect()  # The last baseline's discarded figures are not this explorer's cost.
     times = _drag(explorer, live.widget(explorer), 21)
     controls = explorer.controls
     # The costliest setting is sought at every end, and at the last finite stop before infinity.
@@ -86,7 +88,7 @@ def _static() -> Iterator[Row]:
                     weights.get(path.stem, 0), sum(f.stat().st_size for f in set(files)) / 1e6
                 )
                 for slider in page.locator("figure.explorer input").all():
-                    slider.scroll_into_view_if_needed()
+                    slider.hover()
                     for place in range(int(slider.get_attribute("max") or 0) + 1):
                         moves.append(slider.evaluate(browser.MOVE, place))
     measured = f"{median(moves):.0f} ms, at worst {max(moves):.0f} ms"

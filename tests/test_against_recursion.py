@@ -167,6 +167,7 @@ def test_evaluate_on_bandits_by_either_route_and_with_little_memory(agent, seed)
             patch.setattr(bandits, "BATCH", 20)
             patch.setattr(backup, "STORED", 10)
             patch.setattr(lattice, "RUN", 5)
+            patch.setattr(lattice, "_layout", lattice._layout.__wrapped__)
             assert evaluate(agent, bandit, discount=lambda t: 1) == pytest.approx(total, abs=1e-9)
     assert evaluate(agent, bandit) == pytest.approx(total, abs=1e-9)
 

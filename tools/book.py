@@ -46,6 +46,8 @@ def setup(app: Sphinx) -> dict[str, bool]:
     def finish(app: Sphinx, error: Exception | None) -> None:
         if error is None:
             store.publish(paths, Path(app.outdir) / "_frames")
+            # The theme loads its icons twice, as a font and as 1.5 MB of script. The font will do.
+            (Path(app.outdir) / "_static" / "scripts" / "fontawesome.js").write_text("")
 
     # A new value here makes Sphinx read every page again.
     app.add_config_value("library_digest", library, "env")

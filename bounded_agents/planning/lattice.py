@@ -22,7 +22,7 @@ from .choice import cancellation
 #: What handling one arm of one block costs beside its arithmetic, in steps of arithmetic.
 OVERHEAD = 3000
 #: Small blocks are laid end to end in runs of about this many beliefs, to share the softmax.
-RUN = 8192
+RUN = 32_768
 
 #: Each arm's pulls, each arm's axis length, and where the block starts and stops in its run.
 Block = tuple[tuple[int, ...], list[int], int, int]
@@ -70,6 +70,28 @@ def _successors(pulls: int, kinds: int) -> list[Any]:
     ]
 
 
+@lru_cache(maxsize=128)
+def _layout(
+    depth: int, kinds: tuple[int, ...], twins: tuple[tuple[int, int], ...], roots: int
+) -> Layout:
+    pulls = splits(depth, len(kinds))
+    for i, earlier in twins:
+        pulls = pulls[:, pulls[earlier] >= pulls[i]]
+    sizes = np.ones_like(pulls)
+    for j in range(1, max(kinds)):
+        sizes = np.where(j < np.array(kinds)[:, None], sizes * (pulls + j) // j, sizes)
+    cells = sizes.prod(axis=0) * roots
+    starts = cells.cumsum() - cells
+    keys = starts // RUN
+    inside = starts - starts[keys.searchsorted(keys)]
+    ends = inside.tolist(), (inside + cells).tolist()
+    blocks = zip(map(tuple, pulls.T.tolist()), sizes.T.tolist(), *ends, strict=True)
+    runs: dict[int, list[Block]] = {}
+    for key, block in zip(keys.tolist(), blocks, strict=True):
+        runs.setdefault(key, []).append(block)
+    return Layout(sizes, starts, runs)
+
+
 def payouts(bandit: Bandit) -> list[tuple[float, ...]]:
     """The prizes that a plan must tell apart. A known arm teaches nothing, so it pays its mean."""
     if isinstance(bandit.arms, JointArms):
@@ -113,8 +135,7 @@ class Lattice:
         self.bandit, self.roots, self.prizes = bandit, roots, payouts(bandit)
         self.noise = noise(bandit)
         self._tables: dict[tuple[int, int], Prediction] = {}
-        self._layouts: dict[int, Layout] = {}
-        self._kinds = np.array([[len(prizes)] for prizes in self.prizes])
+        self._kinds = tuple(map(len, self.prizes))
         #: The nearest earlier arm that has the same prior and the same record, if any.
         self._twin: dict[int, int] = {}
         if fold and not isinstance(bandit.arms, JointArms):
@@ -131,26 +152,7 @@ class Lattice:
 
     def layout(self, depth: int) -> Layout:
         """The blocks of a layer, in order of `rank`."""
-        if depth not in self._layouts:
-            pulls = splits(depth, len(self.prizes))
-            for i, earlier in self._twin.items():
-                pulls = pulls[:, pulls[earlier] >= pulls[i]]
-            sizes = np.ones_like(pulls)
-            for j in range(1, self._kinds.max()):
-                sizes = np.where(j < self._kinds, sizes * (pulls + j) // j, sizes)
-            cells = sizes.prod(axis=0) * self.roots.shape[1]
-            starts = cells.cumsum() - cells
-            runs: dict[int, list[Block]] = {}
-            keys = starts // RUN
-            inside = starts - starts[keys.searchsorted(keys)]
-            ends = inside.tolist(), (inside + cells).tolist()
-            blocks = zip(map(tuple, pulls.T.tolist()), sizes.T.tolist(), *ends, strict=True)
-            for key, block in zip(keys.tolist(), blocks, strict=True):
-                runs.setdefault(key, []).append(block)
-            # A sweep needs each layer twice in a row, and never again.
-            self._layouts = {d: old for d, old in self._layouts.items() if d == depth + 1}
-            self._layouts[depth] = Layout(sizes, starts, runs)
-        return self._layouts[depth]
+        return _layout(depth, self._kinds, tuple(self._twin.items()), self.roots.shape[1])
 
     def expectations(
         self, depth: int, weight: float | Floats, later: Values | None
@@ -158,7 +160,11 @@ class Lattice:
         arms, roots, delays = len(self.prizes), self.roots.shape[1], np.size(weight)
         w = weight if isinstance(weight, float) else weight.reshape(-1, 1, 1, 1, 1)
         # For each arm: the first prize, and what each other prize adds to it.
-        gains = [[w * (z - zs[0] if j else z) for j, z in enumerate(zs)] for zs in self.prizes]
+        gains = [
+            [np.asarray(w * (z - zs[0] if j else z)) for j, z in enumerate(zs)]
+            for zs in self.prizes
+        ]
+        pays_anyway, twins = [bool(zs[0]) or len(zs) == 1 for zs in self.prizes], self._twin
         if later is not None:
             next_blocks = {
                 pulls: later[key][:, start:stop]
@@ -175,7 +181,7 @@ class Lattice:
                     out = q[i, :, start:stop].reshape(delays, before, size, after, roots)
                     if later is None:
                         out[...] = w * mean
-                    elif i in self._twin and pulls[twin := self._twin[i]] == pulls[i]:
+                    elif i in twins and pulls[twin := twins[i]] == pulls[i]:
                         shape = delays, math.prod(sizes[:twin]), size, -1, size, after * roots
                         out.reshape(shape)[...] = (
                             q[twin, :, start:stop].reshape(shape).swapaxes(2, 4)
@@ -190,7 +196,7 @@ class Lattice:
                             change += gains[i][j]
                             change *= chance
                             base = np.add(base, change, out)
-                        if self.prizes[i][0] or not chances:
+                        if pays_anyway[i]:
                             np.add(base, gains[i][0], out)
                     before *= size
             yield key, q, None

@@ -133,12 +133,14 @@ def gridworld(
         return {Spot(end, back, qualities): p for end, back, p in exits(cell, behind)[move]}
 
     def utility(spot: Spot, move: str, entered: Spot) -> float:
-        if entered.cell in goal_at:
-            return entered.qualities[goal_at[entered.cell]]
-        return ground.get(cells[entered.cell], street)
+        cell, _, qualities = entered
+        return qualities[goal_at[cell]] if cell in goal_at else ground.get(cells[cell], street)
 
     def observation(spot: Spot, move: str) -> dict[Any, float]:
-        return {(spot.cell, *[(names[i], spot.qualities[i]) for i in in_view(spot.cell)]): 1.0}
+        seen: tuple[Any, ...] = (spot.cell,)
+        for i in in_view(spot.cell):
+            seen += ((names[i], spot.qualities[i]),)
+        return {seen: 1.0}
 
     return GridWorld(
         prior={Spot(start, None, qualities): p for qualities, p in hypotheses.items()},
