@@ -1,6 +1,6 @@
 """Fitting 144 agents to a study, and predicting its held-out games.
 
-``python -m benchmarks.inference [CHOICES.csv]`` runs this alone. The file needs the columns
+Without a file of real choices, it simulates as many. A file needs the columns
 participant, game, arm and reward, for two arms that pay 1 or 0, with numbered games.
 """
 

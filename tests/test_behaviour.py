@@ -119,6 +119,12 @@ def test_a_map_may_be_indented_and_have_windows_line_ends():
     assert gridworld("\r\n  @. \r\n\t#A\r\n", {"A": 1}, horizon=2).rows == ("@.", "#A")
 
 
+def test_a_history_may_hold_floats_booleans_and_arrays():
+    values, bandit = Agent().expected_utilities, worlds.close_call_bandit()
+    for history in ([(0.0, True), (1, np.False_)], np.array([[0, 1.0], [1, 0]])):
+        assert values(bandit, history) == values(bandit, [(0, 1), (1, 0)])
+
+
 def test_runs_are_seeded_and_padded_with_zeros():
     city = worlds.restaurant_search()
     runs, again, other = (simulate(Agent(1), city, episodes=30, seed=seed) for seed in (1, 1, 2))

@@ -103,7 +103,7 @@ def as_played(outlook: Outlook, bandit: Bandit, episodes: int) -> Callable[[int,
         if beliefs_within(bandit, depth) < 12:
             return own_plans(outlook, bandit, tally, left)
         first, kind = distinct(tally)
-        if cost(bandit, depth, len(first)) * max(1, left - depth) > limits.ALL_PLANS:
+        if limits.ALL_PLANS < _price(bandit, depth, len(first), 1) * (left - depth + 1) < math.inf:
             raise _refuse(outlook, bandit, depth, f" in each of {len(first) * left:,} decisions")
         return own_plans(outlook, bandit, tally[:, first], left)[:, kind]
 

@@ -53,6 +53,8 @@ def html(explorer: Explorer, folder: Path) -> str:
     )
     width, height = (round(100 * inches) for inches in explorer.canvas.size)
     panels, readout = explorer.canvas.panels, explorer.first.readout
+    # Room for the longest value keeps a slider from changing length during a drag.
+    longest = max((len(text(stop)) for c in controls.values() for stop in c.stops), default=0)
     # A phone shows the picture once for each panel, cropped to it.
     pictures = "".join(
         f'<img src="{FOLDER}/{_save(explorer.first, folder)}" alt="{"" if i else escape(readout)}" '
@@ -62,7 +64,7 @@ def html(explorer: Explorer, folder: Path) -> str:
     return (
         f'<figure class="explorer mathjax_ignore tex2jax_ignore" data-folder="{FOLDER}" '
         f'data-frames="{escape(json.dumps(frames))}" '
-        f'style="--panel: {width / panels / height:.4f}">'
+        f'style="--panel: {width / panels / height:.4f}; --value: {longest + 1}ch">'
         f'<div class="explorer-sliders">{sliders}</div>'
         f'<div class="explorer-picture">{pictures}</div>'
         f'<p class="explorer-readout" role="status">{rich(readout)}</p>'

@@ -174,6 +174,7 @@ class Bandit:
         tally = np.zeros((self.rows[-1].stop, len(steps) + 1), np.int64)
         for t, (action, prize) in enumerate(steps):
             arms[t] = arm = whole(f"history[{t}]: the arm", action, 0, len(self.arms) - 1)
+            prize = float(prize) if isinstance(prize, bool | np.bool_) else prize
             prize = finite(f"history[{t}]: the prize", prize)
             matches = [math.isclose(prize, z) for z in self.prizes[arm]]
             if not any(matches):
