@@ -57,4 +57,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("build-finished", finish)
     app.add_css_file("book.css")
     app.add_js_file("explorer.js", loading_method="defer")
+    app.add_js_file("search.js", loading_method="defer")
     return {"parallel_read_safe": False}

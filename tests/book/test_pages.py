@@ -114,3 +114,4 @@ def test_search_finds_a_chapter(chromium):
         page.locator("input[type=search]:visible").fill("restaurant")
         page.keyboard.press("Enter")
         expect(page.locator("ul.search a", has_text="Restaurant Search").first).to_be_visible()
+        expect(page.get_by_text("Search finished")).to_be_visible()
