@@ -6,7 +6,7 @@ import os
 import platform
 from pathlib import Path
 
-PARTS = ["planner", "gittins", "inference", "tournament", "functions", "checks", "sliders"]
+PARTS = ["planner", "gittins", "inference", "tournament", "functions", "checks", "sliders", "build"]
 
 
 def main() -> None:

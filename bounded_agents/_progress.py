@@ -27,6 +27,8 @@ def progress(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
         if time.monotonic() > deadline and not judged():
             from tqdm import tqdm
 
-            yield from tqdm(chain([item], rest), label, total, leave=False, initial=done)
+            yield from tqdm(
+                chain([item], rest), label, total, leave=False, initial=done, mininterval=1
+            )
             return
         yield item

@@ -86,7 +86,8 @@ def advantages(
         new_low, high = low + retired - _past_last(hopeful[::-1]), low + len(option)
         asked = np.flatnonzero((depth - steps <= pulls) & (pulls < depth))
         if len(asked):
-            new_low, high = min(new_low, wins[asked].min()), max(high, wins[asked].max() + 1)
+            new_low = min(new_low, int(wins[asked].min()))
+            high = max(high, int(wins[asked].max()) + 1)
 
         band = np.arange(new_low, high + 1)
         layers = np.arange(depth, depth - steps - 1, -1)[:, None]

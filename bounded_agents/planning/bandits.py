@@ -113,7 +113,7 @@ def as_played(outlook: Outlook, bandit: Bandit, episodes: int) -> Callable[[int,
 def in_hindsight(outlook: Outlook, bandit: Bandit, tally: Ints) -> Floats:
     """Q for tallies from any trials of the bandit, in any order."""
     trial = tally.sum(axis=0)
-    if outlook.depth <= 3 or not _sweep_is_cheaper(outlook, bandit, np.bincount(trial).max()):
+    if outlook.depth <= 3 or not _sweep_is_cheaper(outlook, bandit, int(np.bincount(trial).max())):
         return own_plans(outlook, bandit, tally, bandit.trials - trial)
     ahead, q = _root(bandit), np.empty((len(bandit.arms), len(trial)))
     for t, layer in zip(

@@ -213,7 +213,8 @@ class Graph:
         if not isinstance(weight, float) or weight != 1:
             q = weight * q
         if later is not None:
-            q = q + (self._successors(depth) @ later.T).T
+            ahead = (self._successors(depth) @ later.T).T
+            q = np.add(ahead, q, out=ahead)
         return q.reshape(len(q), len(layer), self.width).transpose(2, 0, 1)
 
     def _successors(self, depth: int) -> Any:

@@ -50,7 +50,7 @@ def rank(counts: Ints) -> Ints:
     return place
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def splits(total: int, parts: int) -> Ints:
     """Every way to split `total` into `parts` counts, one to a column, in order of `rank`."""
     if parts == 2:
@@ -171,6 +171,8 @@ class Lattice:
                 for key, run in self.layout(depth + 1).runs.items()
                 for pulls, _, start, stop in run
             }
+        for i in range(arms):
+            self._tables.pop((i, depth + 1), None)  # A sweep runs backwards, so it is done with.
         for key, run in self.layout(depth).runs.items():
             q = np.empty((arms, delays, run[-1][3]))
             for pulls, sizes, start, stop in run:

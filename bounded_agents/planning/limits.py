@@ -11,7 +11,7 @@ ALL_PLANS = 10**11
 DEPTH = 50_000
 #: Numbers in one layer of a bandit's plan.
 LAYER = 5 * 10**7
-#: Outcomes of a `World`'s own functions that one plan may ask for.
+#: New states and outcomes of a `World`'s own functions that one plan may ask for.
 OUTCOMES = 500_000
 #: Terms of Bayes' rule that one plan in a `World` may work out.
 TERMS = 16_000_000

@@ -2,10 +2,9 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from itertools import chain, repeat
-from operator import methodcaller
+from itertools import chain
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -45,9 +44,7 @@ class _Columns:
         self.data = self._buffer[:, :needed]
 
 
-def _answers(
-    rule: Callable[..., Any], name: str, *arguments: list[Any]
-) -> list[Mapping[Any, float]]:
+def _answers(rule: Callable[..., Any], name: str, *arguments: list[Any]) -> list[dict[Any, float]]:
     """What a world's function says to each pair of arguments, as checked distributions."""
     answers = list(map(rule, *arguments))
     with contextlib.suppress(TypeError, ValueError):
@@ -66,8 +63,8 @@ def _answers(
 def _rewards(utility: Callable[..., Any], *arguments: list[Any]) -> list[float]:
     """What `utility` says to each triple of arguments, checked."""
     rewards = list(map(utility, *arguments))
-    with contextlib.suppress(TypeError):
-        if math.isfinite(math.fsum(map(abs, rewards))):
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        if math.isfinite(math.fsum(rewards)):
             return rewards
     return [
         finite(f"utility{triple!r}", reward)
@@ -75,8 +72,9 @@ def _rewards(utility: Callable[..., Any], *arguments: list[Any]) -> list[float]:
     ]
 
 
-def _each(values: Iterable[Any], times: Iterable[int]) -> list[Any]:
-    return list(chain.from_iterable(map(repeat, values, times)))
+def _each(values: Iterable[Any], times: Ints) -> list[Any]:
+    repeated: list[Any] = np.fromiter(values, object, len(times)).repeat(times).tolist()
+    return repeated
 
 
 class _Found(NamedTuple):
@@ -182,13 +180,14 @@ class Table:
 
     def _ask(self, frontier: list[int], steps: int) -> None:
         asked: list[int] = []
-        found = _Found([], [], [], [], [], [], [])
+        found, old = _Found([], [], [], [], [], [], []), len(self.states)
         for _ in range(steps):
             newest = len(self.states)
             for start in range(0, len(frontier), BATCH):
                 self._ask_batch(frontier[start : start + BATCH], found)
-                if max(len(found.after), len(found.sight)) > limits.OUTCOMES:
-                    raise Overflow(f"it reaches over {limits.OUTCOMES:,} outcomes of the world")
+                outcomes = max(len(found.after), len(found.sight))
+                if outcomes + len(self.states) - old > limits.OUTCOMES:
+                    raise Overflow(f"it reaches over {limits.OUTCOMES:,} states and outcomes")
             asked += frontier
             frontier = list(range(newest, len(self.states)))
             if not frontier:
@@ -200,9 +199,8 @@ class Table:
         sight = after = np.fromiter(found.after, np.int64)
         chance, reward = np.fromiter(found.chance, float), np.fromiter(found.reward, float)
         if self.world.observation is not None:
-            mover, slot, after, chance, reward = (
-                x.repeat(found.views) for x in (mover, slot, after, chance, reward)
-            )
+            mover, slot, after = (x.repeat(found.views) for x in (mover, slot, after))
+            chance, reward = chance.repeat(found.views), reward.repeat(found.views)
             sight, chance = (
                 np.fromiter(found.sight, np.int64),
                 chance * np.fromiter(found.clarity, float),
@@ -219,14 +217,15 @@ class Table:
     def _ask_batch(self, batch: list[int], found: _Found) -> None:
         """Call the world's functions. `map` does the looping, which a large world feels."""
         world, menus = self.world, [self.menus[self._menu_of[i]] for i in batch]
-        states = _each(map(self.states.__getitem__, batch), map(len, menus))
+        states = _each(map(self.states.__getitem__, batch), np.fromiter(map(len, menus), np.int64))
         actions = list(chain.from_iterable(menus))
         moves = _answers(world.transition, "transition", states, actions)
         sizes, afters = list(map(len, moves)), list(chain.from_iterable(moves))
-        states, actions = _each(states, sizes), _each(actions, sizes)
+        times = np.fromiter(sizes, np.int64)
+        states, actions = _each(states, times), _each(actions, times)
         found.sizes.extend(sizes)
         found.after.extend(map(self._ids.__getitem__, afters))
-        found.chance.extend(chain.from_iterable(map(methodcaller("values"), moves)))
+        found.chance.extend(chain.from_iterable(map(dict.values, moves)))
         found.reward.extend(_rewards(world.utility, states, actions, afters))
         if world.observation is not None:
             views, ids = (
@@ -237,7 +236,7 @@ class Table:
             found.sight.extend(
                 [ids.setdefault(sight, len(ids)) for view in views for sight in view]
             )
-            found.clarity.extend(chain.from_iterable(map(methodcaller("values"), views)))
+            found.clarity.extend(chain.from_iterable(map(dict.values, views)))
 
     def closed(self, menus: Ints, width: int) -> Floats | None:
         """-inf in the slots that each menu lacks, as (slots, menus); None if there are none."""
