@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from . import gittins
-from ._checks import Floats, Ints, finite, number, whole
-from .discounting import exponential
+from ._checks import Floats, Ints, number, whole
+from .discounting import exponential, weights_of
+from .gittins._inputs import discount_factor
 from .planning import bandits, choice, lattice, worlds
 from .planning.backup import Outlook
 from .worlds import Arm, Bandit, History, JointArms, World
@@ -22,7 +23,7 @@ def checked_world(world: World | Bandit) -> World | Bandit:
     return world
 
 
-def _unfinished(world: World | Bandit, history: History) -> tuple[list[tuple[Any, Any]], int]:
+def unfinished(world: World | Bandit, history: History) -> tuple[list[tuple[Any, Any]], int]:
     """A history that leaves something to decide, and the number of steps that it leaves."""
     steps, horizon = list(history), checked_world(world).horizon
     if len(steps) >= horizon:
@@ -93,15 +94,13 @@ class Agent:
         if isinstance(self.discount, exponential) and steady:
             gamma = self.discount.gamma
         elif self.discount is not None:
-            weights = np.array(
-                [finite(f"discount({d})", self.discount(d), 0) for d in range(reach)]
-            )
+            weights = weights_of(self.discount, reach)
         sophisticated = self.sophisticated and weights is not None
         return Outlook(self.alpha, reach, learn, bounded, weights, gamma, sophisticated)
 
     def _weigh(self, world: World | Bandit, history: History) -> tuple[Any, Floats, float]:
         """The open actions after a history, their values, and the rounding error in those."""
-        steps, left = _unfinished(world, history)
+        steps, left = unfinished(world, history)
         outlook = self.outlook(left)
         if isinstance(world, Bandit):
             q = bandits.own_plans(outlook, world, world.replay(steps)[1][:, -1:], left)
@@ -151,7 +150,7 @@ class Agent:
         This measures thinking without a clock. On a bandit, a belief past C_m stands still
         and counts once; and the answer comes from a formula, so it has no limit.
         """
-        steps, left = _unfinished(world, history)
+        steps, left = unfinished(world, history)
         outlook = self.outlook(left)
         if isinstance(world, Bandit):
             world.replay(steps)
@@ -170,8 +169,7 @@ class GittinsAgent:
     gamma: float
 
     def __post_init__(self) -> None:
-        if not 0 < number("gamma", self.gamma) < 1:
-            raise ValueError(f"gamma must lie strictly between 0 and 1, not {self.gamma}.")
+        discount_factor(self.gamma)
 
     def indices(self, bandit: World | Bandit, tally: Ints) -> Floats:
         """Each arm's index, for each column of a tally."""
@@ -187,7 +185,7 @@ class GittinsAgent:
     def expected_utilities(self, bandit: Bandit, history: History = ()) -> dict[int, float]:
         """What the agent thinks each arm is worth after `history`: its index, per period."""
         independent_arms(bandit)
-        tally = bandit.replay(_unfinished(bandit, history)[0])[1][:, -1:]
+        tally = bandit.replay(unfinished(bandit, history)[0])[1][:, -1:]
         return dict(enumerate(self.indices(bandit, tally)[:, 0].tolist()))
 
     def action_probabilities(self, bandit: Bandit, history: History = ()) -> dict[int, float]:

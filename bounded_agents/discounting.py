@@ -1,8 +1,16 @@
 """How much a reward counts when it lies ``delay`` steps ahead."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from ._checks import finite
+import numpy as np
+
+from ._checks import Floats, finite
+
+
+def weights_of(discount: Callable[[int], float], steps: int) -> Floats:
+    """The discount at each of the first `steps` delays, checked."""
+    return np.array([finite(f"discount({d})", discount(d), 0) for d in range(steps)])
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import TooLarge, finite, whole
-from ..agents import Agent, GittinsAgent, checked_world, independent_arms
+from .._checks import TooLarge, whole
+from ..agents import Agent, GittinsAgent, checked_world, independent_arms, unfinished
+from ..discounting import weights_of
 from ..planning import bandits, choice, lattice, limits
 from ..worlds import Bandit, History, World
 from . import pulls, walks
@@ -106,7 +107,7 @@ def evaluate(
         noisy = isinstance(agent, Agent) and agent.alpha < math.inf
         rewards = pulls.expect(_policy(agent, world, 10**9 if noisy else 5000), world, truth)
     if discount is not None:
-        rewards *= [finite(f"discount({t})", discount(t), 0) for t in range(horizon)]
+        rewards *= weights_of(discount, horizon)
     return float(rewards.sum())
 
 
@@ -131,10 +132,8 @@ def imagine(
     >>> imagine(Agent(update_bound=1), restaurant_search(), truth=RESTAURANT_TRUTH).actions[0]
     ['up', 'left']
     """
-    episodes, steps = _episodes(episodes, world, seed), list(history)
+    episodes = _episodes(episodes, world, seed)
     if not isinstance(world, World):
         raise TypeError("imagine needs a World; for a bandit, pass bandit.as_world().")
-    if len(steps) >= world.horizon:
-        raise ValueError(f"The history is too long: its {len(steps)} steps leave nothing to plan.")
-    outlook = _planner(agent).outlook(world.horizon - len(steps))
-    return walks.rehearse(outlook, world, steps, truth, episodes, seed)
+    steps, left = unfinished(world, history)
+    return walks.rehearse(_planner(agent).outlook(left), world, steps, truth, episodes, seed)
