@@ -8,3 +8,6 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# These notebooks are a student's files, which test_released.py opens; nbval must not run them.
+collect_ignore = ["exercises/released"]
