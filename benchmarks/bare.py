@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bounded_agents._checks import Floats
+from bounded_agents._arrays import Floats
 
 Mean = Callable[[Floats, int], Floats]
 

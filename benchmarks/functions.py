@@ -45,12 +45,12 @@ def _field(cells: int) -> World:
 
 
 def _along(call: Callable[[Any, Any], object], world: World | Bandit) -> Job:
-    history = simulate(Agent(1, reward_bound=2), world).history()[:-1]
+    history = simulate(Agent(1, reward_bound=2), world, seed=0).history()[:-1]
     return lambda: call(replace(world) if isinstance(world, World) else world, history)
 
 
 def _infer(games: int) -> Job:
-    choices = as_choices(simulate(NOISY, Bandit(ARMS, 30), episodes=games))
+    choices = as_choices(simulate(NOISY, Bandit(ARMS, 30), episodes=games, seed=0))
     return partial(infer, choices, ARMS, alpha=[1, 5, 25], reward_bound=[1, 9], update_bound=[0, 1])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.harness import Row, race, seconds, show
 from bounded_agents import gittins
-from bounded_agents._checks import Floats
+from bounded_agents._arrays import Floats
 from bounded_agents.gittins.arms import _tile
 from bounded_agents.priors import Beta
 

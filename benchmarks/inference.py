@@ -16,7 +16,7 @@ from scipy.special import logsumexp
 
 from benchmarks.harness import Row, megabytes, seconds, show
 from bounded_agents import Agent, Arm, Bandit, Beta, Fit, as_choices, infer, simulate
-from bounded_agents._checks import Floats
+from bounded_agents._arrays import Floats
 
 GRID: dict[str, Any] = {
     "alpha": [0, 0.5, 1, 2, 3, 5, 8, 12, 20, 30, 50, 100],

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from bounded_agents import Agent, Arm, Bandit, Beta, evaluate, plain, simulate, worlds
-from bounded_agents._checks import Floats
+from bounded_agents._arrays import Floats
 
 from . import bare, slippery
 from .harness import Row, megabytes, race, seconds, show
@@ -88,7 +88,7 @@ def _against_numpy() -> Iterator[Row]:
 
     def greedy() -> float:
         return float(
-            simulate(Agent(reward_bound=1), uniform(2, 100), episodes=10_000).totals.mean()
+            simulate(Agent(reward_bound=1), uniform(2, 100), episodes=10_000, seed=0).totals.mean()
         )
 
     # Two samples of 10,000 totals agree within four standard errors.

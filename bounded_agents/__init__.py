@@ -4,13 +4,14 @@
 """
 
 from . import gittins, worlds
-from ._checks import TooLarge
-from .agents import Agent, GittinsAgent
+from .agents import Agent, GittinsAgent, Policy, Seen
 from .discounting import exponential, hyperbolic
 from .inference import Fit, as_choices, infer
-from .posteriors import Belief, belief, beliefs
-from .priors import Beta, Discrete
-from .simulation import Runs, Seen, evaluate, imagine, simulate
+from .limits import TooLarge
+from .posteriors import belief, beliefs
+from .priors import Belief, Beta, Discrete
+from .runs import Runs
+from .simulation import evaluate, imagine, simulate
 from .worlds import Arm, Bandit, World, gridworld
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "Discrete",
     "Fit",
     "GittinsAgent",
+    "Policy",
     "Runs",
     "Seen",
     "TooLarge",

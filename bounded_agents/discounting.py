@@ -1,16 +1,29 @@
 """How much a reward counts when it lies ``delay`` steps ahead."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ._checks import Floats, finite
+from ._arrays import Floats
+from ._calls import ask
+from ._checks import finite
+
+
+def check_discount(discount: object) -> None:
+    """Refuse what is neither a function nor None."""
+    if discount is not None and (isinstance(discount, type) or not callable(discount)):
+        raise TypeError(
+            "discount must be a function of the delay, such as exponential(0.9) or "
+            f"hyperbolic(1), not {discount!r}."
+        )
 
 
 def weights_of(discount: Callable[[int], float], steps: int) -> Floats:
     """The discount at each of the first `steps` delays, checked."""
-    return np.array([finite(f"discount({d})", discount(d), 0) for d in range(steps)])
+    answers = ask("discount", discount, range(steps))
+    return np.array([finite(f"discount({d})", weight, 0) for d, weight in enumerate(answers)])
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,10 @@ class exponential:
 
     def __call__(self, delay: int) -> float:
         return self.gamma**delay
+
+    def steps_to(self, share: float) -> int:
+        """The delay from which all later weights together are at most `share`, for gamma < 1."""
+        return math.ceil(math.log(share * (1 - self.gamma), self.gamma)) if self.gamma else 1
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from math import exp, inf, isclose
 from typing import Any
 
+from ._checks import distribution
 from .agents import Agent
 from .worlds import World
+from .worlds.history import whatever_the_start
 
 
 def softmax(values: Mapping[Any, float], alpha: float) -> dict[Any, float]:
@@ -22,11 +25,22 @@ def softmax(values: Mapping[Any, float], alpha: float) -> dict[Any, float]:
     return {action: weight / sum(weights.values()) for action, weight in weights.items()}
 
 
-def expected_utilities(agent: Agent, world: World) -> dict[Any, float]:
+def _without_rounding(world: World) -> World:
+    def scaled(name: str, rule: Any) -> Any:
+        return rule and cache(lambda state, action: distribution(name, rule(state, action)))
+
+    transition = scaled("transition", world.transition)
+    return replace(
+        world, transition=transition, observation=scaled("observation", world.observation)
+    )
+
+
+def expected_utilities(agent: Agent, world: World, start: Any = None) -> dict[Any, float]:
     """Q(prior, action, delay 0) for each open action. For a short bandit, pass ``as_world()``."""
+    world = _without_rounding(world)
 
     @cache
-    def Q(belief: frozenset[tuple[Any, float]], action: Any, delay: int, left: int) -> float:
+    def Q(belief: frozenset[tuple[Any, float]], action: Any, delay: int, left: float) -> float:
         reward = 0.0
         futures: dict[Any, dict[Any, float]] = defaultdict(lambda: defaultdict(float))
         for state, p in belief:
@@ -51,5 +65,13 @@ def expected_utilities(agent: Agent, world: World) -> dict[Any, float]:
             total += chance * sum(p * worth[a] for a, p in softmax(felt, agent.alpha).items())
         return total
 
-    prior = frozenset(world.prior.items())
-    return {a: Q(prior, a, 0, world.horizon) for a in world.open_actions(next(iter(world.prior)))}
+    prior = {state: p for state, p in world.prior.items() if world.open_actions(state)}
+
+    def at_first(held: Mapping[Any, float]) -> dict[Any, float]:
+        belief, options = frozenset(held.items()), world.open_actions(next(iter(held)))
+        return {a: Q(belief, a, 0, world.horizon) for a in options}
+
+    if world.observation is None:  # In an MDP the agent sees where it starts.
+        return whatever_the_start(at_first({s: 1}) for s in (prior if start is None else [start]))
+    total = sum(prior.values())
+    return at_first({state: p / total for state, p in prior.items()})

@@ -5,14 +5,17 @@ The counts are all that matters, so a belief is never carried from step to step 
 history is long enough to underflow it.
 """
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._checks import Bools, Floats, Ints, finite, positive
+from ._arrays import Bools, Floats, Ints
+from ._checks import chance, finite, ordered, positive
 
 # Stands for log 0. It is finite so that an impossible outcome seen 0 times counts for nothing.
 _LOG_ZERO = -1e250
@@ -31,10 +34,12 @@ def posterior(log_weights: Floats) -> Floats:
     return weights
 
 
-def pick(log_weights: Floats, rng: np.random.Generator) -> Ints:
-    """Draw a hypothesis for each column."""
-    steps = posterior(log_weights).cumsum(axis=0)[:-1]
-    return np.asarray((rng.random(steps.shape[1:]) >= steps).sum(axis=0))
+def pick(log_weights: Floats, rng: np.random.Generator, size: int) -> Ints:
+    """Draw `size` hypotheses: one for each column, or all for the only column."""
+    steps, uniform = posterior(log_weights).cumsum(axis=0)[:-1], rng.random(size)
+    if steps.shape[1] == 1:
+        return steps[:, 0].searchsorted(uniform, "right")
+    return np.asarray((uniform >= steps).sum(axis=0))
 
 
 def survives(log_weights: Floats) -> Bools:
@@ -44,11 +49,31 @@ def survives(log_weights: Floats) -> Bools:
 
 def normalised(weights: Iterable[float]) -> tuple[float, ...]:
     """Relative weights, checked and scaled to sum to 1."""
-    checked = [finite("a weight", weight, 0) for weight in weights]
-    total = sum(checked)
+    checked = [finite("a weight", weight) for weight in weights]
+    if (top := max(checked, default=0)) > 0:
+        # Only a weight that is tiny beside the others can be below 0 through rounding.
+        checked = [w if w >= 0 else chance(f"weight {w:g}", w / top, math.inf) for w in checked]
+    total = sum(finite("a weight", weight, 0) for weight in checked)
     if total == 0:
         raise ValueError("No hypothesis has any weight; give at least one a weight above 0.")
     return tuple(weight / total for weight in checked)
+
+
+class Belief(dict[Any, float]):
+    """A dict from state (or hypothesis) to chance."""
+
+    def __repr__(self) -> str:
+        likeliest = sorted(self, key=lambda state: -round(self[state], 12))[:8]
+        shown = [f"{state!r}: {p:.4g}" for state, p in self.items() if state in likeliest]
+        rest = [f"... {len(self) - len(shown)} more"] * (len(self) > len(shown))
+        return f"Belief({{{', '.join(shown + rest)}}})"
+
+    def marginal(self, feature: Callable[[Any], Hashable]) -> "Belief":
+        """The belief about one feature of the state."""
+        result = Belief()
+        for state, p in self.items():
+            result[feature(state)] = result.get(feature(state), 0.0) + p
+        return result
 
 
 @dataclass(frozen=True)
@@ -87,9 +112,9 @@ class Beta:
         """Whether the counts can happen; under a Beta prior, all can."""
         return np.asarray(True)
 
-    def draw(self, wins: ArrayLike, losses: ArrayLike, rng: np.random.Generator) -> Floats:
-        """One chance drawn from the posterior, for each pair of counts."""
-        return np.asarray(rng.beta(np.asarray(wins) + self.a, np.asarray(losses) + self.b))
+    def draw(self, wins: Ints, losses: Ints, rng: np.random.Generator, size: int) -> Floats:
+        """Chances drawn from the posterior: one for each pair of counts, or all for the only."""
+        return rng.beta(wins + self.a, losses + self.b, size)
 
 
 @dataclass(frozen=True, init=False)
@@ -104,19 +129,19 @@ class Discrete:
     weights: tuple[float, ...]
 
     def __init__(self, chances: Sequence[float], weights: Sequence[float] | None = None) -> None:
-        if not isinstance(chances, Iterable) or isinstance(chances, dict):
-            raise TypeError(f"Discrete takes a list of chances, such as [0.7], not {chances!r}.")
-        checked = tuple(finite("an arm's chance", chance, 0, 1) for chance in chances)
+        listed = ordered("Discrete's first argument", chances, "of chances, such as [0.7]")
+        checked = tuple(chance("an arm's chance", p) for p in listed)
         if not checked:
             raise ValueError("Discrete needs at least one chance.")
-        shares = normalised([1] * len(checked) if weights is None else weights)
+        weights = [1] * len(checked) if weights is None else weights
+        shares = normalised(ordered("weights", weights, "with a number for each chance"))
         if len(shares) != len(checked):
             raise ValueError(f"{len(checked)} chances need as many weights, not {len(shares)}.")
         object.__setattr__(self, "chances", checked)
         object.__setattr__(self, "weights", shares)
 
     def __repr__(self) -> str:
-        chances = ", ".join(f"{chance:g}" for chance in self.chances)
+        chances = ", ".join(f"{p:g}" for p in self.chances)
         if len(set(self.weights)) == 1:
             return f"Discrete([{chances}])"
         return f"Discrete([{chances}], weights=[{', '.join(f'{w:.4g}' for w in self.weights)}])"
@@ -143,9 +168,9 @@ class Discrete:
             return np.asarray(True)
         return survives(self._log_weights(wins, losses))
 
-    def draw(self, wins: ArrayLike, losses: ArrayLike, rng: np.random.Generator) -> Floats:
-        """One chance drawn from the posterior, for each pair of counts."""
-        return np.asarray(np.take(self.chances, pick(self._log_weights(wins, losses), rng)))
+    def draw(self, wins: Ints, losses: Ints, rng: np.random.Generator, size: int) -> Floats:
+        """Chances drawn from the posterior: one for each pair of counts, or all for the only."""
+        return np.asarray(np.take(self.chances, pick(self._log_weights(wins, losses), rng, size)))
 
     @cached_property
     def _logs(self) -> Floats:

@@ -23,7 +23,9 @@ from bounded_agents import (
     plain,
     simulate,
 )
-from bounded_agents.planning import backup, bandits, lattice
+from bounded_agents.planning import backup
+from bounded_agents.planning.bandit import lattice
+from bounded_agents.planning.bandit import values as bandits
 
 seeds = st.integers(0, 2**32)
 
@@ -60,7 +62,7 @@ def random_world(seed):
     pay = rng.normal(size=(len(states), 4, len(states))).round(1)
     return World(
         prior=some_chances(rng, [s for s in states if set(menus[s]) == {"a", "b"}]),
-        actions=lambda s: menus[s],
+        actions=lambda s: tuple(menus[s]),
         transition=lambda s, a: moves[s, a],
         observation=None if rng.random() < 0.4 else lambda s, a: sights[s, a],
         utility=lambda s, a, after: pay[s, "abcd".index(a), after],
@@ -109,7 +111,14 @@ def branches(world, action):
         yield seen, total, replace(world, prior=prior, horizon=world.horizon - 1)
 
 
+def seeing(world, state):
+    """An MDP's agent sees where it starts."""
+    return replace(world, prior={state: 1}) if world.observation is None else world
+
+
 def brute_force_total(agent, world):
+    if world.observation is None and len(world.prior) > 1:
+        return sum(p * brute_force_total(agent, seeing(world, s)) for s, p in world.prior.items())
     total = 0
     rewards = plain.expected_utilities(Agent(reward_bound=1), world)
     for action, p in plain.softmax(plain.expected_utilities(agent, world), agent.alpha).items():
@@ -122,15 +131,23 @@ def brute_force_total(agent, world):
 
 
 def check_along_a_history(agent, world, twin, seed):
-    history, likelihood = simulate(Agent(alpha=0), world, seed=seed).history(), 0
+    runs, likelihood, start = simulate(Agent(alpha=0), world, seed=seed), 0, None
+    history = runs.history()
+    if twin.observation is None:
+        start = runs.states[0][0]
+        twin = seeing(twin, start)
     for t, (action, seen) in enumerate(history):
         values = plain.expected_utilities(agent, twin)
         chances = plain.softmax(values, agent.alpha)
-        assert agent.expected_utilities(world, history[:t]) == pytest.approx(values, abs=1e-9)
-        assert agent.action_probabilities(world, history[:t]) == pytest.approx(chances, abs=1e-9)
+        assert agent.expected_utilities(world, history[:t], None if t else start) == pytest.approx(
+            values, abs=1e-9
+        )
+        assert agent.action_probabilities(
+            world, history[:t], None if t else start
+        ) == pytest.approx(chances, abs=1e-9)
         likelihood += math.log(chances[action]) if chances[action] else -math.inf
         twin = {observation: rest for observation, _, rest in branches(twin, action)}.get(seen)
-    assert agent.log_likelihood(world, history) == pytest.approx(likelihood, abs=1e-9)
+    assert agent.log_likelihood(world, history, start) == pytest.approx(likelihood, abs=1e-9)
 
 
 @settings(max_examples=250)
@@ -186,6 +203,9 @@ def test_imagined_episodes_average_to_what_the_agent_expects(agent, seed):
     world = random_world(seed)
     rewards = imagine(agent, world, episodes=4000, seed=seed).rewards
     felt = rewards @ [agent.discount(d) if agent.discount else 1 for d in range(rewards.shape[1])]
-    values = plain.expected_utilities(agent, world)
-    expected = sum(p * values[a] for a, p in plain.softmax(values, agent.alpha).items())
+    expected = 0
+    for state, chance in world.prior.items():
+        values = plain.expected_utilities(agent, seeing(world, state))
+        choice = plain.softmax(values, agent.alpha)
+        expected += chance * sum(p * values[a] for a, p in choice.items())
     assert abs(felt.mean() - expected) <= 5 * felt.std() / 4000**0.5 + 5e-3

@@ -24,10 +24,11 @@ from bounded_agents import (
     gittins,
     gridworld,
     hyperbolic,
+    limits,
     simulate,
     worlds,
 )
-from bounded_agents.planning import limits
+from bounded_agents.planning.pomdp import lookahead
 
 
 def one_choice(rewards):
@@ -125,6 +126,19 @@ def test_a_history_may_hold_floats_booleans_and_arrays():
         assert values(bandit, history) == values(bandit, [(0, 1), (1, 0)])
 
 
+def test_close_prizes_stay_apart_and_one_prize_written_twice_does_not():
+    close = Bandit.joint([(1, [{1e9: 0.9, 1e9 + 1: 0.1}]), (1, [{1e9: 0.1, 1e9 + 1: 0.9}])], 3)
+    assert belief(close, [(0, 1e9 + 1)])[1] == pytest.approx(0.9)
+    same = Bandit.joint([(1, [{0: 0.4, 0.1 + 0.2: 0.6}]), (1, [{0: 0.8, 0.3: 0.2}])], 3)
+    assert belief(same, [(0, np.float32(0.3))])[0] == pytest.approx(0.75)
+
+
+def test_a_truth_may_be_any_state_that_the_prior_lists_or_leads_to():
+    assert evaluate(Agent(), worlds.procrastination(), truth="done") == 6
+    listed = replace(one_choice([[1, 2]]), prior={(None, 0): 1, (None, -1): 0})
+    assert evaluate(Agent(), replace(listed, horizon=1), truth=(None, -1)) == 2
+
+
 def test_runs_are_seeded_and_padded_with_zeros():
     city = worlds.restaurant_search()
     runs, again, other = (simulate(Agent(1), city, episodes=30, seed=seed) for seed in (1, 1, 2))
@@ -137,7 +151,7 @@ def test_runs_are_seeded_and_padded_with_zeros():
 
 def test_one_seed_gives_every_agent_the_same_truths_and_luck():
     bandit = Bandit([Arm(Beta(1, 1))] * 2, trials=20)
-    one, other = (simulate(agent, bandit, episodes=50) for agent in (Agent(), Agent(0)))
+    one, other = (simulate(agent, bandit, episodes=50, seed=0) for agent in (Agent(), Agent(0)))
     same = one.actions == other.actions
     assert (one.arm_means == other.arm_means).all()
     assert 0 < same.mean() < 1
@@ -217,9 +231,44 @@ def test_importing_the_library_loads_nothing_heavier_than_numpy():
 
 
 def test_plans_that_pass_a_limit_only_together_are_made_in_batches(monkeypatch):
-    agent = Agent(0.05, reward_bound=5)
-    together = simulate(agent, replace(worlds.tiger(30)), episodes=300).actions
-    monkeypatch.setattr(limits, "TERMS", 2000)
-    assert simulate(agent, replace(worlds.tiger(30)), episodes=300).actions == together
+    agent, roots = Agent(0.05, reward_bound=5), []
+    together = simulate(agent, replace(worlds.tiger(30)), episodes=300, seed=0).actions
+    build = lookahead.GraphLookahead.__init__
+
+    def watched(self, settings, table, beliefs):
+        roots.append(len(beliefs.sizes))
+        build(self, settings, table, beliefs)
+        roots[-1] *= -1
+
+    monkeypatch.setattr(lookahead.GraphLookahead, "__init__", watched)
+    monkeypatch.setattr(limits, "TERMS", 900)
+    assert simulate(agent, replace(worlds.tiger(30)), episodes=300, seed=0).actions == together
+    refused = [count for count in roots if count > 0]
+    assert refused and min(refused) > 1
     with pytest.raises(TooLarge):
         simulate(Agent(reward_bound=29), replace(worlds.tiger(30)))
+
+
+def test_a_world_keeps_its_latest_graphs_and_lets_the_oldest_go(monkeypatch):
+    monkeypatch.setattr(lookahead, "KEPT", 2.5 * lookahead.LEAST_SIZE)
+    tiger = replace(worlds.tiger())
+
+    def kept_after(*bounds):
+        for bound in bounds:
+            agent = Agent(reward_bound=bound)
+            assert agent.expected_utilities(tiger) == agent.expected_utilities(replace(tiger))
+        return {steps: graphs for (_, steps, _), graphs in tiger.table.kept.items()}
+
+    before, after = kept_after(2, 3, 4), kept_after(2, 5)
+    assert (list(before), list(after)) == ([2, 3, 4], [4, 2, 5])
+    assert after[2] is before[2]
+
+
+def test_beliefs_in_a_world_follow_bayes_rule_until_the_episode_ends():
+    held = beliefs(worlds.tiger(), [("listen", "left"), ("listen", "left"), ("left", "nothing")])
+    twice = 0.85**2 / (0.85**2 + 0.15**2)
+    assert [b["left"] for b in held] == pytest.approx([0.5, 0.85, twice, 0.5])
+    city = worlds.restaurant_search()
+    walk = simulate(Agent(), city, worlds.RESTAURANT_TRUTH).history()
+    d_is_great = [b.marginal(lambda spot: spot.qualities[3])[5] for b in beliefs(city, walk)]
+    assert d_is_great == pytest.approx([0.5, 0.5, 0.5, 1])

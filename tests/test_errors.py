@@ -26,6 +26,9 @@ from bounded_agents import (
 TIGER, BANDIT, CITY = worlds.tiger(), worlds.two_arm_bandit(5), worlds.restaurant_search()
 SURE = Bandit([Arm(Discrete([0, 1]))], trials=30)
 JOINT = Bandit.joint([(1, [{0: 0.5, 3: 0.5}]), (1, [{1: 1}])], trials=4)
+CLOSE = Bandit.joint([(1, [{1e9: 0.9, 1e9 + 1: 0.1}]), (1, [{1e9: 0.1, 1e9 + 1: 0.9}])], trials=4)
+#: Rules that have an answer for any state, a misspelt one too.
+LENIENT = {"observation": lambda s, a: {"nothing": 1}}
 values = Agent().expected_utilities
 
 
@@ -77,7 +80,7 @@ def broken(**rules):
         (lambda: values(BANDIT, [(2, 0)]), "arm must be from 0 to 1"),
         (lambda: values(SURE, [(0, 1), (0, 1), (0, 0)]), r"history\[2\].*rules out"),
         (lambda: values(JOINT, [(0, 1), (0, 3)]), r"history\[1\].*rules out"),
-        (lambda: simulate(Agent(), SURE, truth=[0.5]), "truth made arm 0.*rules out"),
+        (lambda: simulate(Agent(), SURE, truth=[0.5], seed=0), "truth made arm 0.*rules out"),
         (lambda: evaluate(Agent(), SURE, truth=[0.5]), "truth made arm 0.*rules out"),
         (lambda: simulate(Agent(), JOINT, truth=[{7: 1}]), r"pays \{7\}"),
         (lambda: simulate(Agent(), BANDIT, truth=[0.5]), "1 entries.*2 arms"),
@@ -86,6 +89,16 @@ def broken(**rules):
         (lambda: simulate(Agent(), CITY, {"B": 1}), "quality of 'C'"),
         (lambda: simulate(Agent(), CITY, {"Z": 1}), "names 'Z'"),
         (lambda: simulate(Agent(), TIGER, truth="lefft"), "truth 'lefft'"),
+        (lambda: evaluate(Agent(), replace(TIGER, **LENIENT), truth="Left"), "truth 'Left'"),
+        (lambda: values(worlds.procrastination(), start=0), "start 0"),
+        (lambda: values(TIGER, start="left"), "start is for an MDP"),
+        (lambda: Agent().value_table(TIGER), "needs an MDP"),
+        (broken(utility=lambda s, a, n: {}[a]), r"utility\('left', 'listen', 'left'\), KeyError"),
+        (broken(utility=lambda s, a, n: next(iter(()))), "utility.*StopIteration"),
+        (broken(utility=lambda s, a, n: -math.inf), "leave it out of actions"),
+        (lambda: Agent(discount=lambda d: 1 / d).expected_utilities(TIGER), r"discount\(0\), Zero"),
+        (lambda: values(CLOSE, [(0, 1e9 + 0.5)]), "pays 1000000000 or 1000000001, not"),
+        (lambda: gridworld("A @", {"A": 1}, terrain={" ": 0}, horizon=3), "A space cannot"),
         (lambda: simulate(Agent(), BANDIT, episodes=0), "episodes"),
         (lambda: simulate(GittinsAgent(0.9), JOINT), "independent arms.*correlated"),
         (lambda: simulate(lambda seen: seen.pulls, BANDIT), "not chances"),
@@ -114,6 +127,22 @@ def test_bad_values(call, words):
         (lambda: Bandit([Beta(1, 1)], 3), "Arm"),
         (broken(transition=lambda s, a: s), "dict from outcome to chance"),
         (broken(utility=lambda s, a, n: None), "utility.*None"),
+        (broken(utility=lambda s, a: 1), r"utility takes \(state, action, next_state\)"),
+        (broken(utility=lambda s, a, n, seen: 1), "to reward an observation"),
+        (broken(utility=lambda s, a, n: "1"), "utility.*must be a number"),
+        (broken(actions="listen"), "needs its comma"),
+        (broken(actions=lambda s: "listen"), r"actions\('left'\).*needs its comma"),
+        (broken(actions=lambda s: None), r"actions\('left'\).*\(\) for none"),
+        (broken(actions={"left": ("listen",)}), "actions is a dict"),
+        (broken(actions=lambda s: [[0], [1]]), "not hashable"),
+        (lambda: Discrete([0.2, 0.9], {0.2: 0.6, 0.9: 0.4}), "weights must be a list"),
+        (lambda: Discrete({0.2, 0.9}, [0.6, 0.4]), "list of chances"),
+        (lambda: evaluate(Agent(), BANDIT, truth={0.2, 0.9}), "truth must be a list"),
+        (lambda: evaluate(Agent(), BANDIT, discount=0.9), "discount must be a function"),
+        (lambda: values(BANDIT, simulate(Agent(), BANDIT)), r"runs.history\(\)"),
+        (lambda: values(BANDIT, [{0: 0, 1: 0}]), "pair"),
+        (lambda: gridworld("1.@", {1: 1}, horizon=3), "goals must be a dict.*quotes"),
+        (lambda: gridworld("A1@", {"A": 1}, terrain={1: -1}, horizon=3), "terrain must"),
         (lambda: values(BANDIT, [0, 1]), "pair"),
         (lambda: values("tiger"), "World or a Bandit"),
         (lambda: simulate(Agent, BANDIT), r"Agent\(\)"),

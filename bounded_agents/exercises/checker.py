@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .._progress import judged
+from .._judged import judged
 from .exercise import Exercise, Status
 
 MARKS = {"not started": "○", "not yet": "✗", "correct": "✓"}

@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounded_agents._checks import SUM_TOLERANCE, Floats, TooLarge, number, positive
+from bounded_agents._arrays import Floats
+from bounded_agents._checks import distributions, number, positive
+from bounded_agents.limits import TooLarge
 
 #: The largest gamma for an arm that wins or loses, whose lookahead grows as 1 / (1 − gamma).
 MAX_GAMMA = 0.9999
@@ -56,12 +58,4 @@ def chain(P: ArrayLike, r: ArrayLike) -> tuple[Floats, Floats]:
         raise ValueError(f"P must be square, with a row for each state, not of shape {P.shape}.")
     if r.shape != (len(P),):
         raise ValueError(f"r must hold {len(P)} rewards, one a state, not have shape {r.shape}.")
-    if P.min() < 0:
-        row, column = np.argwhere(P < 0)[0]
-        raise ValueError(f"P[{row}, {column}] is {P[row, column]:g}; a chance must be at least 0.")
-    sums = P.sum(axis=1)
-    wrong = np.abs(sums - 1) > SUM_TOLERANCE
-    if wrong.any():
-        row = wrong.argmax()
-        raise ValueError(f"In P, row {row} sums to {sums[row]:.12g}; make each row sum to 1.")
-    return P / sums[:, None], r
+    return distributions("P", P), r

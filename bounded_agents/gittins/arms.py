@@ -14,15 +14,17 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounded_agents._checks import MAX_HORIZON, Floats, Ints, TooLarge, finite
+from bounded_agents._arrays import Floats, Ints
+from bounded_agents._checks import finite
 from bounded_agents.gittins._inputs import accuracy, numbers
 from bounded_agents.gittins.brackets import solve
+from bounded_agents.limits import HORIZON, TooLarge
 from bounded_agents.priors import Beta, Discrete
 
 #: A tile spans at most this many counts of wins for each count of pulls.
 TILE_WIDTH = 32
 #: The counts of pulls at which tiles begin. Short games should not pay for long ones.
-EDGES = np.r_[0, 32, 64, 128, 256, np.arange(512, MAX_HORIZON + 513, 512)]
+EDGES = np.r_[0, 32, 64, 128, 256, np.arange(512, HORIZON + 513, 512)]
 #: Tiles remembered, each of at most 128 KiB.
 MAX_TILES = 512
 
@@ -48,8 +50,8 @@ def arm_indices(
     gamma, tol = accuracy(gamma, tol)
     prize = finite("prize", prize)
     wins, losses = np.broadcast_arrays(_counts("wins", wins), _counts("losses", losses))
-    if (most := (wins + losses).max(initial=0)) > MAX_HORIZON:
-        raise TooLarge(f"wins + losses must be at most {MAX_HORIZON:,}, not {most:,}.")
+    if (most := (wins + losses).max(initial=0)) > HORIZON:
+        raise TooLarge(f"wins + losses must be at most {HORIZON:,}, not {most:,}.")
     if prize == 0:
         return np.zeros(wins.shape)
     if prize < 0:
@@ -97,6 +99,6 @@ def _counts(name: str, values: ArrayLike) -> Ints:
     wrong = array[(array < 0) | (array != np.floor(array))]
     if wrong.size:
         raise ValueError(f"{name} must be whole numbers from 0 up, not {wrong[0]:g}.")
-    if array.max(initial=0) > MAX_HORIZON:
-        raise TooLarge(f"{name} must be at most {MAX_HORIZON:,}, not {array.max():,.0f}.")
+    if array.max(initial=0) > HORIZON:
+        raise TooLarge(f"{name} must be at most {HORIZON:,}, not {array.max():,.0f}.")
     return array.astype(np.int64)

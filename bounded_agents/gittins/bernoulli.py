@@ -7,9 +7,11 @@ is a guarantee.
 
 import numpy as np
 
-from bounded_agents._checks import Floats, TooLarge, whole
+from bounded_agents._arrays import Floats
+from bounded_agents._checks import whole
 from bounded_agents.gittins._inputs import accuracy
 from bounded_agents.gittins.brackets import solve
+from bounded_agents.limits import TooLarge
 from bounded_agents.priors import Beta
 
 #: The most pulls in a table.

@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from bounded_agents._checks import Floats, Ints
+from bounded_agents._arrays import Floats, Ints
 from bounded_agents._progress import progress
 from bounded_agents.gittins.sweep import ROUNDING, advantages, largest_bonus, lookahead
 from bounded_agents.priors import Beta, Discrete

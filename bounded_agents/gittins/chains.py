@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounded_agents._checks import Floats, TooLarge, whole
+from bounded_agents._arrays import Floats
+from bounded_agents._checks import whole
 from bounded_agents._progress import progress
 from bounded_agents.gittins import lecture
 from bounded_agents.gittins._inputs import chain, discount_factor
 from bounded_agents.gittins.elimination import elimination
+from bounded_agents.limits import TooLarge
 
 _ONLINE = {
     "restart": lecture.restart,

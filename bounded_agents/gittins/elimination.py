@@ -12,7 +12,7 @@ only row k and column k of Q, so the updates wait, and a batch is applied as one
 
 import numpy as np
 
-from bounded_agents._checks import Floats
+from bounded_agents._arrays import Floats
 
 #: Pivots in a batch.
 BATCH = 96

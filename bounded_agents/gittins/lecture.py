@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bounded_agents._checks import Bools, Floats
+from bounded_agents._arrays import Bools, Floats
 
 
 class Step(NamedTuple):

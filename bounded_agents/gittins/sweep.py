@@ -23,7 +23,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from bounded_agents._checks import Bools, Floats, Ints
+from bounded_agents._arrays import Bools, Floats, Ints
 from bounded_agents.priors import Beta, Discrete
 
 #: Layers between trims of the band. With few offers, a wide band costs less than trimming it.

@@ -1,16 +1,19 @@
 """`infer`: the checks at the door, and the work shared out over a grid of agents."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._checks import MAX_HORIZON, Floats, whole
-from .._progress import progress
+from .. import limits
+from .._arrays import Floats
+from .._checks import whole
+from .._progress import one_job, progress
 from ..agents import Agent
-from ..worlds import Arm, Bandit, JointArms
+from ..worlds import Arm, Bandit
+from ..worlds.arms import Arms
 from . import likelihood
 from .choices import Choices, read
 from .fit import Fit, highest
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
 def _axis(name: str, values: float | Iterable[float]) -> tuple[float, ...]:
     """One parameter's values, checked as an agent checks them, and each only once."""
     listed: list[Any] = [values]
-    if isinstance(values, Iterable) and not isinstance(values, str):
+    if isinstance(values, Iterable) and not isinstance(values, str | Mapping):
         listed = list(values)
     if not listed:
         raise ValueError(f"{name} is empty; give at least one value to try.")
@@ -52,9 +55,10 @@ def _score(
     return np.stack([found[twin] for twin in twins], axis=1)
 
 
+@one_job
 def infer(
     choices: Any,
-    arms: Iterable[Arm] | JointArms,
+    arms: Iterable[Arm] | Arms,
     *,
     alpha: float | Iterable[float] = math.inf,
     reward_bound: float | Iterable[float] = math.inf,
@@ -75,12 +79,10 @@ def infer(
     >>> infer(choices, long_shot_bandit().arms, alpha=10, update_bound=[0, 1], horizon=20).best
     Agent(alpha=10, update_bound=1)
     """
-    if isinstance(arms, Bandit) or not isinstance(arms, Iterable | JointArms):
-        raise TypeError(f"arms must be a list of Arms, such as bandit.arms, not {arms!r}.")
     if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
         raise TypeError(f"executor must be one such as ProcessPoolExecutor(), not {executor!r}.")
     if horizon is not None:
-        horizon = whole("horizon", horizon, 1, MAX_HORIZON)
+        horizon = whole("horizon", horizon, 1, limits.HORIZON)
     given = {"alpha": alpha, "reward_bound": reward_bound, "update_bound": update_bound}
     grid = {name: _axis(name, values) for name, values in given.items()}
     bandit = Bandit(arms, 1)

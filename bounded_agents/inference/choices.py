@@ -4,14 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._checks import Ints
-from ..planning.arrays import distinct
-from ..simulation import Runs
+from .._arrays import Ints, distinct
+from ..runs import Runs
 from ..worlds import Bandit
 from .columns import OPTIONAL, Columns
-
-#: A reward this close to a prize, relative to its size, is that prize. Single precision passes.
-ROUNDING = 1e-6
 
 
 class Choices(NamedTuple):
@@ -53,17 +49,11 @@ def _arms(columns: Columns, count: int) -> Ints:
 
 def _outcomes(columns: Columns, bandit: Bandit, arms: Ints) -> Ints:
     """The row of a tally to which each choice adds."""
-    rewards, outcomes = columns.numbers("reward"), np.full(len(arms), -1)
-    for arm, (prizes, rows) in enumerate(zip(bandit.prizes, bandit.rows, strict=True)):
-        pulls = np.flatnonzero(arms == arm)
-        nearest = np.abs(rewards[pulls, None] - prizes).argmin(axis=1)
-        paid = np.isclose(rewards[pulls], np.take(prizes, nearest), rtol=ROUNDING, atol=0)
-        outcomes[pulls[paid]] = rows.start + nearest[paid]
-    if outcomes.min() < 0:
+    rewards = columns.numbers("reward")
+    if (outcomes := bandit.arms.rows_paid(arms, rewards)).min() < 0:
         row = outcomes.argmin()
-        pays = " or ".join(f"{prize:.9g}" for prize in bandit.prizes[arms[row]])
-        problem = f"arm {arms[row]} pays {pays}, not {rewards[row]:.9g}."
-        raise columns.error(row, "reward", f"{problem} Mend the reward, or the arm's prize.")
+        problem = bandit.arms.cannot_pay(arms[row], rewards[row])
+        raise columns.error(row, "reward", f"{problem}. Mend the reward, or the arm's prize.")
     return outcomes
 
 
@@ -78,7 +68,7 @@ def read(table: Any, bandit: Bandit, horizon: int | None) -> Choices:
     # With the games laid end to end, a tally is a running count less its value at the start.
     order, lengths = np.argsort(game, kind="stable"), np.bincount(game)
     place, start = np.argsort(order), (lengths.cumsum() - lengths)[game]
-    steps = outcomes == np.arange(bandit.rows[-1].stop)[:, None]
+    steps = outcomes == np.arange(len(bandit.arms.prize_of))[:, None]
     running = steps[:, order].cumsum(axis=1) - steps[:, order]
     tally = running[:, place] - running[:, start]
 
@@ -91,7 +81,7 @@ def read(table: Any, bandit: Bandit, horizon: int | None) -> Choices:
             f"game {columns.cell(row, 'game')!r} has {lengths[game[row]]} choices, more than the "
             f"horizon of {horizon}. Raise horizon, or leave it out.",
         )
-    if not (allowed := bandit.allows(tally + steps)).all():
+    if not (allowed := bandit.arms.allows(tally + steps)).all():
         row = allowed.argmin()
         raise columns.error(
             row,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import Floats, Ints
+from .._arrays import Floats, Ints
 
 REQUIRED, OPTIONAL = ("game", "arm", "reward"), "participant"
 

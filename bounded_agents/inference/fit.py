@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import Floats
+from .._arrays import Floats
 from ..agents import Agent
-from ..posteriors import Belief
+from ..priors import Belief
 
 #: Log likelihoods this close, relative to their size, differ only by rounding.
 TIE = 1e-12

@@ -10,18 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._checks import Floats, Ints, TooLarge
+from .._arrays import Floats, Ints, distinct
 from ..agents import Agent
-from ..planning import bandits, choice, lattice
-from ..planning.arrays import distinct
+from ..agents.valuing import SoftmaxChooser
+from ..limits import TooLarge
+from ..planning.bandit import values
+from ..planning.bandit.situations import BanditSituations
 from ..worlds import Bandit
 from .choices import Choices
 
-#: A plan of up to this many layers is so cheap that no sweep is worth looking for.
+#: A plan of up to this many layers is so cheap that games of all lengths go side by side.
 SHORT = 4
 
 
-class Situations(NamedTuple):
+class Merged(NamedTuple):
     """Choices, with those that need the same plan merged."""
 
     #: A column, or an entry, for each different situation.
@@ -33,11 +35,11 @@ class Situations(NamedTuple):
     who: Ints
 
 
-def merge(choices: Choices, reward_bound: float) -> Situations:
+def merge(choices: Choices, reward_bound: float) -> Merged:
     """The situations that differ to an agent that counts up to `reward_bound` rewards."""
     counted = np.minimum(choices.left, reward_bound).astype(np.int64)
     first, kind = distinct(np.vstack([choices.tally, counted]))
-    return Situations(choices.tally[:, first], choices.left[first], kind, choices.arm, choices.who)
+    return Merged(choices.tally[:, first], choices.left[first], kind, choices.arm, choices.who)
 
 
 def simplest_twin(agent: Agent, trials: int) -> Agent:
@@ -54,26 +56,30 @@ def simplest_twin(agent: Agent, trials: int) -> Agent:
 
 def layers(agent: Agent, trials: int) -> int:
     """How many layers the agent's longest plan has."""
-    return bandits.layers(agent.outlook(trials), trials)
+    return values.layers(agent.plan_settings(trials), trials)
 
 
-def _values(agent: Agent, bandit: Bandit, tally: Ints, left: Ints) -> Floats:
+def _choice_by_choice(agent: Agent, bandit: Bandit, merged: Merged) -> Floats:
+    tally, left, kind, arm, _ = merged
     if layers(agent, bandit.trials) <= SHORT:
-        return bandits.own_plans(agent.outlook(bandit.trials), bandit, tally, left)
-    q, horizons = np.empty((len(bandit.arms), len(left))), tally.sum(axis=0) + left
-    for horizon in np.unique(horizons)[::-1].tolist():
-        same, game = horizons == horizon, Bandit(bandit.arms, horizon)
-        q[:, same] = bandits.in_hindsight(agent.outlook(horizon), game, tally[:, same])
-    return q
+        # A plan of its own needs only the trials left, so all games can end with the longest.
+        now = BanditSituations(bandit, tally, np.full(len(left), -1), bandit.trials - left)
+        chooser = SoftmaxChooser(now, agent.action_values, agent.alpha)
+        return chooser.log_likelihoods(now, (), arm, kind)
+    logs, trial = np.empty(len(arm)), tally.sum(axis=0)
+    for horizon in np.unique(trial + left)[::-1].tolist():
+        same, game = trial + left == horizon, Bandit(bandit.arms, horizon)
+        now = BanditSituations(game, tally[:, same], np.full(same.sum(), -1), trial[same])
+        made, columns = same[kind], same.cumsum() - 1
+        planning = agent.chooser(now.blank(game), np.bincount(trial[same]).max(), None)
+        logs[made] = planning.log_likelihoods(now, (), arm[made], columns[kind[made]])
+    return logs
 
 
-def log_likelihoods(agent: Agent, bandit: Bandit, situations: Situations) -> Floats:
+def log_likelihoods(agent: Agent, bandit: Bandit, merged: Merged) -> Floats:
     """The log chance of each participant's choices. `bandit` is as long as the longest game."""
-    tally, left, kind, arm, who = situations
     try:
-        q = _values(agent, bandit, tally, left)
+        return np.asarray(np.bincount(merged.who, _choice_by_choice(agent, bandit, merged)), float)
     except TooLarge as refusal:
         cause = f"The grid holds an agent that cannot plan a game of {bandit.trials:,} trials."
         raise TooLarge(f"{cause} {refusal}") from None
-    logs = choice.log_chances(q, agent.alpha, None, lattice.noise(bandit))
-    return np.asarray(np.bincount(who, logs[arm, kind]), float)

@@ -1,6 +1,6 @@
 """The planner.
 
-`backup` holds the equation and `choice` the softmax. The beliefs that they work on come from
-`lattice` (bandits) or from `graph` and `table` (every other world). `bandits` and `worlds`
-decide how to plan for many episodes at once.
+`backup` holds the equation, `softmax` the choice and `settings` the agent's side of both. The
+beliefs that they work on come from one of two engines, `bandit` and `pomdp`, which share the
+`interface`. `engines` picks between them, and nothing else does.
 """

@@ -9,60 +9,30 @@ as the softmax of Q(b', ·, 0).
 
 import math
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
-from .._checks import Floats, Ints
+from .._arrays import Floats, Ints
 from .._progress import progress
-from . import choice
+from . import softmax
+from .interface import ActionValues
+from .settings import PlanSettings
 
 #: A layer's values, block by block. Each is an array (delays, beliefs).
 Values = dict[Hashable, Floats]
-#: A layer's Q, block by block: an array (actions, beliefs), and which actions are closed.
-Utilities = dict[Hashable, tuple[Floats, Floats | None]]
+#: A layer's Q, block by block.
+Layer = dict[Hashable, ActionValues]
 
 #: The most action values that are stored at once while episodes run.
 STORED = 12_000_000
 
 
-@dataclass(frozen=True)
-class Outlook:
-    """An agent's way of thinking, fitted to one horizon."""
-
-    alpha: float
-    #: C_g and C_m, each no more than the horizon.
-    reach: int
-    learn: int
-    bounded: bool
-    #: The discount at each delay. None if it is the same factor, `gamma`, at every step.
-    weights: Floats | None
-    gamma: float
-    sophisticated: bool
-
-    @property
-    def consistent(self) -> bool:
-        """Whether every imagined self chooses as the real one will."""
-        return not self.bounded and self.weights is None
-
-    @property
-    def depth(self) -> int:
-        """How many imagined steps both count and teach."""
-        return min(self.reach, self.learn)
-
-    def delays(self, depth: int) -> int:
-        """How many delays a layer carries when it serves the plan of every earlier self."""
-        return 1 if self.consistent else min(depth + 1, self.depth)
-
-
 class Lookahead(Protocol):
-    """What a world supplies: the beliefs that lie 0, 1, 2, ... steps from some roots."""
+    """What an engine supplies: the beliefs that lie 0, 1, 2, ... steps from some roots."""
 
     #: Whether a belief stays as it is when the observation is ignored.
     still: bool
-    #: The rounding error that rewards of opposite sign can leave in a value.
-    noise: float
 
     def width(self, depth: int) -> int:
         """The number of (belief, action) pairs in a layer."""
@@ -75,46 +45,66 @@ class Lookahead(Protocol):
         The expectation is an array (actions, delays, beliefs).
         """
 
+    def settle(self, depth: int, q: Floats, closed: Floats | None) -> Floats:
+        """A block's Q at one delay, made equal where only rewards that cancel set it apart."""
+
 
 def back_up(
-    outlook: Outlook,
+    settings: PlanSettings,
     ahead: Lookahead,
     depth: int,
+    weight: float | Floats,
     later: Values | None,
-    *,
     keep: bool,
-    horizon: int | None = None,
-) -> tuple[Values, Utilities]:
-    """One layer's values from the next layer's and, if `keep`, its Q at the lowest delay.
+) -> tuple[Values, Layer]:
+    """A layer's values from the next layer's and, if `keep`, its Q at the first delay.
 
-    Without `horizon`, the layer belongs to the plan made at the roots, so its delay is its
-    depth. With it, the layer carries every delay, and serves each plan made along the way.
+    `weight` is the discount at each delay that the layer carries.
     """
-    every = horizon is not None and not outlook.consistent
-    delays = slice(outlook.delays(depth)) if every else slice(depth, depth + 1)
-    weight = 1.0 if outlook.weights is None else outlook.weights[delays, None]
-    if every and outlook.weights is None:
-        weight = np.ones((outlook.delays(depth), 1))
+    alpha, gamma = settings.alpha, settings.gamma
     values: Values = {}
-    kept: Utilities = {}
+    kept: Layer = {}
     for key, q, closed in ahead.expectations(depth, weight, later):
+        felt = q[:, 0]
+        if alpha == math.inf and (keep or settings.foresees_change):
+            felt = ahead.settle(depth, felt, closed)
         if keep:
-            kept[key] = q[:, 0].copy() if every else q[:, 0], closed
-        closed = None if closed is None else closed[:, None]
-        if outlook.sophisticated:
-            v = (choice.chances(q[:, :1], outlook.alpha, closed, ahead.noise) * q).sum(axis=0)
+            kept[key] = ActionValues(felt.copy() if q.shape[1] > 1 else felt, closed)
+        if settings.foresees_change:
+            v = (softmax.chances(felt, alpha, closed)[:, None] * q).sum(axis=0)
         else:
-            v = choice.value(q, outlook.alpha, closed)
-        # The self one step earlier sees delay d + 1 here, and nobody before it sees delay 0.
-        values[key] = v[1:] if every else v if outlook.gamma == 1 else outlook.gamma * v
-    if every and horizon is not None and depth >= outlook.depth:
-        stop = min(outlook.reach, outlook.depth + horizon - depth)
-        for key, rest in _coast(outlook, ahead, depth, outlook.depth, stop).items():
+            v = softmax.value(q, alpha, None if closed is None else closed[:, None])
+        values[key] = v if gamma is None or gamma == 1 else gamma * v
+    return values, kept
+
+
+def _for_one_plan(
+    settings: PlanSettings, ahead: Lookahead, depth: int, later: Values | None, keep: bool
+) -> tuple[Values, Layer]:
+    """Back up a layer of the plan that is made at the roots, where the delay is the depth."""
+    weight = 1.0 if settings.weights is None else settings.weights[depth : depth + 1, None]
+    return back_up(settings, ahead, depth, weight, later, keep)
+
+
+def _for_every_plan(
+    settings: PlanSettings, ahead: Lookahead, depth: int, later: Values | None, keep: bool
+) -> tuple[Values, Layer]:
+    """Back up a layer that carries every delay, and so serves each plan made on the way to it."""
+    delays, updates = settings.delays(depth), settings.updates
+    weight = np.ones(delays) if settings.weights is None else settings.weights[:delays]
+    values, kept = back_up(settings, ahead, depth, weight[:, None], later, keep)
+    # The self one step earlier sees delay d + 1 here, and nobody before it sees delay 0.
+    values = {key: v[1:] for key, v in values.items()}
+    if depth >= updates:
+        stop = int(min(settings.steps, updates + settings.horizon - depth))
+        for key, rest in _value_without_learning(settings, ahead, depth, updates, stop).items():
             values[key] = np.concatenate([values[key], rest])
     return values, kept
 
 
-def _coast(outlook: Outlook, ahead: Lookahead, depth: int, start: int, stop: int | Ints) -> Values:
+def _value_without_learning(
+    settings: PlanSettings, ahead: Lookahead, depth: int, start: int, stop: int | Ints
+) -> Values:
     """The value of delays `start` to `stop` in beliefs that stand still: a sum, not a search.
 
     `stop` may differ from root to root.
@@ -122,9 +112,9 @@ def _coast(outlook: Outlook, ahead: Lookahead, depth: int, start: int, stop: int
     stops = np.atleast_1d(stop)
     # Pairs of a discount at which the imagined self chooses, and the total weight of that choice.
     terms: list[tuple[float, Any]] = [(1.0, stops - start)]
-    if outlook.weights is not None:
-        weights = outlook.weights[start : stops.max()]
-        if outlook.alpha == math.inf or not len(weights):
+    if settings.weights is not None:
+        weights = settings.weights[start : stops.max()]
+        if settings.alpha == math.inf or not len(weights):
             terms = [(1.0, np.append(0, weights.cumsum())[stops - start])]
         else:
             terms = [(w, w * (d < stops)) for d, w in enumerate(weights.tolist(), start)]
@@ -132,54 +122,58 @@ def _coast(outlook: Outlook, ahead: Lookahead, depth: int, start: int, stop: int
     for key, means, _ in ahead.expectations(depth, 1.0, None):
         total: Any = 0
         for weight, share in terms:
-            total += choice.value(means, outlook.alpha * weight).reshape(-1, len(stops)) * share
+            total += softmax.value(means, settings.alpha * weight).reshape(-1, len(stops)) * share
         values[key] = total.reshape(1, -1)
     return values
 
 
 def plan(
-    outlook: Outlook, ahead: Lookahead, steps: int | Ints, keep_all: bool = False
-) -> list[Utilities]:
+    settings: PlanSettings, ahead: Lookahead, steps: int | Ints, keep_all: bool = False
+) -> list[Layer]:
     """Q at the roots of a plan of `steps` rewards and, if `keep_all`, in each later layer.
 
     Where beliefs stand still, `steps` may differ from root to root, as long as all pass C_m.
     """
     layers, later = int(np.max(steps)), None
-    horizon = layers if outlook.sophisticated else None
-    if ahead.still and outlook.learn < layers:
-        layers = max(outlook.learn, 1)
-        later = _coast(outlook, ahead, outlook.learn, layers, steps)
-        if outlook.learn == 0:
-            _, root = back_up(outlook, ahead, 0, None, keep=True)
-            return [{key: (q + later[key], closed) for key, (q, closed) in root.items()}]
-    found = []
+    if ahead.still and settings.updates < layers:
+        layers = max(settings.updates, 1)
+        later = _value_without_learning(settings, ahead, settings.updates, layers, steps)
+        if settings.updates == 0:
+            _, root = _for_one_plan(settings, ahead, 0, None, keep=True)
+            return [
+                {key: ActionValues(q + later[key], closed) for key, (q, closed) in root.items()}
+            ]
+    found, step = [], _for_every_plan if settings.foresees_change else _for_one_plan
     for depth in progress(reversed(range(layers)), "planning", layers):
         keep = keep_all or depth == 0
-        later, kept = back_up(outlook, ahead, depth, later, keep=keep, horizon=horizon)
+        later, kept = step(settings, ahead, depth, later, keep)
         if keep:
             found.append(kept)
     return found[::-1]
 
 
-def schedule(outlook: Outlook, ahead: Lookahead, horizon: int) -> Iterator[Utilities]:
+def sweep(settings: PlanSettings, ahead: Lookahead) -> Iterator[Layer]:
     """Q at delay 0 for every belief that the agent may really hold, from first step to last.
 
     Values flow backwards and episodes forwards. When the layers would not all fit in memory,
     only the middle one is saved, and each half is worked out from its own end.
     """
+    return _stretch(settings, ahead, 0, int(settings.horizon), None)
 
-    def stretch(start: int, stop: int, later: Values | None) -> Iterator[Utilities]:
-        fits = stop - start == 1 or sum(map(ahead.width, range(start, stop))) <= STORED
-        middle = start if fits else (start + stop) // 2
-        values, found = later, []
-        for depth in progress(reversed(range(middle, stop)), "planning", stop - middle):
-            values, kept = back_up(outlook, ahead, depth, values, keep=fits, horizon=horizon)
-            found.append(kept)
-        if fits:
-            yield from reversed(found)
-        else:
-            yield from stretch(start, middle, values)
-            del values
-            yield from stretch(middle, stop, later)
 
-    return stretch(0, horizon, None)
+def _stretch(
+    settings: PlanSettings, ahead: Lookahead, start: int, stop: int, later: Values | None
+) -> Iterator[Layer]:
+    step = _for_one_plan if settings.consistent else _for_every_plan
+    fits = stop - start == 1 or sum(map(ahead.width, range(start, stop))) <= STORED
+    middle = start if fits else (start + stop) // 2
+    values, found = later, []
+    for depth in progress(reversed(range(middle, stop)), "planning", stop - middle):
+        values, kept = step(settings, ahead, depth, values, fits)
+        found.append(kept)
+    if fits:
+        yield from reversed(found)
+    else:
+        yield from _stretch(settings, ahead, start, middle, values)
+        del values
+        yield from _stretch(settings, ahead, middle, stop, later)

@@ -1,7 +1,7 @@
 """Plots in the book's style. Each draws on `ax`, or on a new figure, and returns the axes."""
 
 from .fits import posterior
-from .maps import grid
+from .maps import grid, value_map
 from .posteriors import bandit, beliefs
 from .results import action_values, learning_curves
 from .style import COLOURS, SERIES, colour, label
@@ -17,4 +17,5 @@ __all__ = [
     "label",
     "learning_curves",
     "posterior",
+    "value_map",
 ]

@@ -1,18 +1,26 @@
-"""A gridworld, and the routes taken through it."""
+"""A gridworld, with the routes taken through it or the values of its cells."""
 
 from collections import Counter
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap, Normalize
 
-from ..simulation import Runs
+from ..planning import softmax
+from ..runs import Runs
 from ..worlds import GridWorld, World
+from ..worlds.streets import MOVES, Cell, Spot
 from .style import COLOURS, INK, panel
 
 WALL, STREET, GOAL, HAZARD, TERRAIN = "#c5ccd6", "#ffffff", "#fbe9b7", "#f3c4c0", "#eadfd6"
+VALUES = LinearSegmentedColormap.from_list("values", ["#ffffff", "#8fc3e4"])
+CENTRED: dict[str, Any] = {"ha": "center", "va": "center", "zorder": 5}
+#: Numbers smaller than this, in points, are left out.
+LEGIBLE = 4
 
 
 def grid(
@@ -30,61 +38,100 @@ def grid(
     A goal shows its quality: the real one if `truth` is given, else "?" where the agent is
     unsure. A dot marks where episodes end. Use `dashed` for a route that is only imagined.
     """
-    if not isinstance(world, GridWorld):
-        raise TypeError(f"Only a world made by gridworld has a map to draw, not {world!r}.")
-    height, width = len(world.rows), len(world.rows[0])
-    starts: Any = world.prior if truth is None else [world.start_state(truth)]
+    world = _mapped(world)
     with panel(ax) as ax:
-        box = ax.get_window_extent()
-        cell = min(box.width / width, box.height / height) * 72 / ax.figure.dpi
-        size, squares, fills = min(10.0, cell * 0.4), [], []
-        for r, row in enumerate(world.rows):
-            for c, key in enumerate(row):
-                fill, text = WALL if key == "#" else STREET, ""
-                if key in world.goals:
-                    seen = {spot.qualities[world.goals.index(key)] for spot in starts}
-                    fill = HAZARD if max(seen) < 0 else GOAL
-                    text = (
-                        f"{key}\n{seen.pop():g}".replace("-", "−")
-                        if len(seen) == 1
-                        else f"{key}\n?"
-                    )
-                elif key in world.terrain:
-                    fill = TERRAIN
-                    cost = f"{world.terrain[key]:g}".replace("-", "−")
-                    ax.text(
-                        c,
-                        r,
-                        cost,
-                        size=size * 0.75,
-                        ha="center",
-                        va="center",
-                        zorder=5,
-                        bbox={"fc": fill, "lw": 0, "pad": 1.5},
-                    )
-                elif key == "@":
-                    ax.plot(c, r, "o", ms=cell * 0.42, mfc="white", mec=INK, mew=1.3, zorder=4)
-                if text:
-                    ax.text(
-                        c,
-                        r,
-                        text,
-                        size=size,
-                        weight="bold",
-                        ha="center",
-                        va="center",
-                        linespacing=0.95,
-                        zorder=5,
-                    )
-                squares.append(np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2 + (c, r))
-                fills.append(fill)
-        ax.add_collection(PolyCollection(squares, facecolors=fills, edgecolors="#dde1e7", lw=0.6))
+        cell = _squares(ax, world, truth, title)
+        size = min(10.0, cell * 0.4)
+        for (r, c), key in _symbols(world):
+            if key in world.terrain:
+                box = {"fc": TERRAIN, "lw": 0, "pad": 1.5}
+                ax.text(c, r, _number(world.terrain[key]), size=size * 0.75, bbox=box, **CENTRED)
+            elif key == "@":
+                ax.plot(c, r, "o", ms=cell * 0.42, mfc="white", mec=INK, mew=1.3, zorder=4)
         if runs is not None:
             _routes(ax, world, runs, colour, dashed, cell)
-        ax.set(xlim=(-0.52, width - 0.48), ylim=(height - 0.48, -0.52), aspect="equal")
-        ax.set_title(title, loc="center")
-        ax.set_axis_off()
     return ax
+
+
+def value_map(
+    world: World,
+    table: Mapping[Any, Mapping[Any, float]],
+    *,
+    digits: int = 2,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw an agent's `value_table` on the map: each cell's best value, and its best moves.
+
+    Higher values are shaded darker. Moves that tie each get an arrow.
+    """
+    world = _mapped(world)
+    if not isinstance(table, Mapping) or not all(isinstance(spot, Spot) for spot in table):
+        raise TypeError(f"Expected agent.value_table(world), not {table!r:.200}.")
+    best = {spot.cell: max(q.values()) for spot, q in table.items()}
+    if len(best) < len(table):
+        raise ValueError(
+            "With step_back=False a cell has a value for each way into it, and the map has room "
+            "for only one. Draw a world with step_back=True."
+        )
+    arrows = [
+        (*spot.cell[::-1], *MOVES[move][::-1])
+        for spot, q in table.items()
+        for move, is_best in zip(q, softmax.ties(np.array([*q.values()])), strict=True)
+        if is_best
+    ]
+    scale = Normalize(min(best.values()), max(best.values()))
+    with panel(ax) as ax:
+        cell = _squares(ax, world, None, title, {at: VALUES(scale(v)) for at, v in best.items()})
+        x, y, right, down = np.transpose(arrows)
+        # An arrow lies near the edge that it points to, and leaves the middle to the number.
+        tips = np.column_stack([x + 0.46 * right, y + 0.46 * down])
+        back, side = np.column_stack([right, down]) * 0.15, np.column_stack([down, right]) * 0.11
+        heads = np.stack([tips, tips - back + side, tips - back - side], axis=1)
+        ax.add_collection(PolyCollection(list(heads), facecolors=INK, lw=0, zorder=3))
+        if (size := min(10.0, cell * 0.23)) >= LEGIBLE:
+            for (r, c), value in best.items():
+                ax.text(c, r, _number(value, f"z.{digits}f"), size=size, **CENTRED)
+    return ax
+
+
+def _mapped(world: World) -> GridWorld:
+    if not isinstance(world, GridWorld):
+        raise TypeError(f"Only a world made by gridworld has a map to draw, not {world!r}.")
+    return world
+
+
+def _symbols(world: GridWorld) -> list[tuple[Cell, str]]:
+    return [((r, c), key) for r, row in enumerate(world.rows) for c, key in enumerate(row)]
+
+
+def _number(value: float, form: str = "g") -> str:
+    return format(value, form).replace("-", "−")
+
+
+def _squares(
+    ax: Axes, world: GridWorld, truth: Any, title: str, shades: Mapping[Cell, Any] | None = None
+) -> float:
+    """Draw the cells and name the goals. Return the side of a cell, in points."""
+    height, width, box = len(world.rows), len(world.rows[0]), ax.get_window_extent()
+    side: float = min(box.width / width, box.height / height) * 72 / ax.figure.dpi
+    starts: Any = world.prior if truth is None else [world.start_state(truth)]
+    squares, fills = [], []
+    for (r, c), key in _symbols(world):
+        fill = WALL if key == "#" else TERRAIN if key in world.terrain else STREET
+        if key in world.goals:
+            seen = {spot.qualities[world.goals.index(key)] for spot in starts}
+            fill = HAZARD if max(seen) < 0 else GOAL
+            text = f"{key}\n{_number(seen.pop()) if len(seen) == 1 else '?'}"
+            size = min(10.0, side * 0.4)
+            ax.text(c, r, text, size=size, weight="bold", linespacing=0.95, **CENTRED)
+        squares.append(np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2 + (c, r))
+        fills.append((shades or {}).get((r, c), fill))
+    ax.add_collection(PolyCollection(squares, facecolors=fills, edgecolors="#dde1e7", lw=0.6))
+    ax.set(xlim=(-0.52, width - 0.48), ylim=(height - 0.48, -0.52), aspect="equal")
+    ax.set_title(title, loc="center")
+    ax.set_axis_off()
+    return side
 
 
 def _routes(ax: Axes, world: GridWorld, runs: Runs, colour: str, dashed: bool, cell: float) -> None:

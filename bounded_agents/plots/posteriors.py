@@ -9,7 +9,6 @@ from matplotlib.ticker import MaxNLocator
 
 from .. import posteriors
 from ..priors import Beta, Discrete
-from ..simulation.pulls import real_chances
 from ..worlds import Bandit, History, JointArms, World
 from .style import FAINT, INK, SERIES, panel
 
@@ -19,15 +18,15 @@ def bandit(
 ) -> Axes:
     """Draw the belief about each arm after `history`. A triangle marks the truth."""
     believed, arms = posteriors.belief(problem, history), problem.arms
-    real = None if truth is None else real_chances(problem, truth)
+    real = None if truth is None else arms.real_chances(truth)
     with panel(ax) as ax:
         if isinstance(arms, JointArms):
-            means = problem.means(arms.chances.T)
+            means = arms.means(arms.likelihoods.T)
             for i, row in enumerate(means):
                 values, which = np.unique(row, return_inverse=True)
                 _stems(ax, i, values, np.bincount(which, list(believed.values())))
             names = [f"arm {i}" for i in range(len(arms))]
-            marks = None if real is None else problem.means(real)[:, 0]
+            marks = None if real is None else arms.means(real)[:, 0]
             ax.set_xlabel("expected prize")
         else:
             for i, prior in enumerate(believed):
@@ -39,8 +38,8 @@ def bandit(
                 density = np.exp(log - log.max())
                 top = i - density * min(0.75, 0.22 / density.mean())
                 ax.fill_between(p, i, top, color=SERIES[i % len(SERIES)], alpha=0.75, lw=0)
-            names = [f"arm {i}\npays {arm.prize:g}" for i, arm in enumerate(arms)]
-            marks = None if real is None else real[1::2, 0]
+            names = [f"arm {i}\npays {prize:g}" for i, (_, prize) in enumerate(arms.prizes)]
+            marks = None if real is None else np.array([real[rows][-1, 0] for rows in arms.rows])
             ax.set(xlim=(-0.08, 1.08), xlabel="chance of the prize")
         rows = range(len(arms))
         for i in rows:

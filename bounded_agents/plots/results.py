@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ..simulation import Runs
+from ..runs import Runs
 from . import style
 from .style import COLOURS, panel
 

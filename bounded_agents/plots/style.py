@@ -1,6 +1,5 @@
 """The house style: one look, and one colour for each kind of agent."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,8 +8,7 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.axes import Axes
 
-from ..agents import Agent, GittinsAgent
-from ..discounting import exponential, hyperbolic
+from ..agents import Policy
 
 INK, FAINT = "#26303b", "#e6e9ed"
 
@@ -74,32 +72,13 @@ def panel(ax: Axes | None) -> Iterator[Axes]:
         yield figure.subplots() if ax is None else ax
 
 
-def colour(player: object) -> str:
-    """The book's colour for an agent. Any other player is a grey baseline."""
-    if not isinstance(player, Agent):
-        return COLOURS["gittins" if isinstance(player, GittinsAgent) else "baseline"]
-    short, deaf = player.reward_bound < math.inf, player.update_bound < math.inf
-    if short or deaf:
-        return COLOURS["both" if short and deaf else "reward-myopic" if short else "update-myopic"]
-    if player.discount is not None:
-        return COLOURS["sophisticated" if player.sophisticated else "naive"]
-    return COLOURS[{0: "baseline", math.inf: "optimal"}.get(player.alpha, "softmax")]
+def colour(player: Any) -> str:
+    """The book's colour for a policy. A mere name is a grey baseline."""
+    return COLOURS[player.colour_key() if isinstance(player, Policy) else "baseline"]
 
 
-def label(player: object) -> str:
+def label(player: Any) -> str:
     """A short name for a legend, in the book's notation."""
-    if isinstance(player, GittinsAgent):
-        return f"Gittins, γ = {player.gamma:g}"
-    if not isinstance(player, Agent):
-        return str(getattr(player, "__name__", player)).replace("_", " ")
-    if player.alpha == 0:
-        return "random"
-    settings = {"$C_g$": player.reward_bound, "$C_m$": player.update_bound, "α": player.alpha}
-    parts = [f"{name} = {value:g}" for name, value in settings.items() if value < math.inf]
-    if player.discount is not None:
-        parts.append("sophisticated" if player.sophisticated else "naive")
-    if isinstance(player.discount, exponential):
-        parts.append(f"γ = {player.discount.gamma:g}")
-    if isinstance(player.discount, hyperbolic):
-        parts.append(f"k = {player.discount.k:g}")
-    return ", ".join(parts) or "optimal"
+    if isinstance(player, Policy):
+        return player.legend_label()
+    return str(getattr(player, "__name__", player)).replace("_", " ")

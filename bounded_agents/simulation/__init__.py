@@ -1,7 +1,6 @@
-"""Agents at work: sampled episodes, and exact expectations over all of them."""
+"""Policies at work: sampled episodes, and exact expectations over all of them."""
 
-from .api import Player, evaluate, imagine, simulate
-from .pulls import Seen
-from .runs import Runs
+from .exact import evaluate
+from .sampling import imagine, simulate
 
-__all__ = ["Player", "Runs", "Seen", "evaluate", "imagine", "simulate"]
+__all__ = ["evaluate", "imagine", "simulate"]

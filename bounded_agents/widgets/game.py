@@ -9,9 +9,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .. import plots
-from .._checks import TooLarge, whole
+from .._checks import whole
 from ..agents import Agent
 from ..inference import Fit, infer
+from ..limits import TooLarge
 from ..plots.style import PANEL
 from ..simulation import simulate
 from ..worlds import Bandit

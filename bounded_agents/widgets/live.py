@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import ipywidgets as widgets
-
 from .controls import text
-from .explorer import Explorer, Frame
+from .drawing import Drawing, Frame
 from .markup import encode, few_colours, rich
 
 
@@ -15,12 +13,14 @@ def _label(label: str) -> str:
     return rich(label).replace("<sub>", lowered).replace("</sub>", "</span>")
 
 
-def widget(explorer: Explorer) -> Any:
+def widget(explorer: Drawing) -> Any:
     """The sliders, the picture, the readout and the caption, in a box.
 
     While the kernel is busy, the front end keeps only a slider's latest position, so a drag
     leaves no backlog.
     """
+    import ipywidgets as widgets
+
     width = f"{explorer.canvas.size[0] * 100:.0f}px"
     image = widgets.Image(format="jpeg", layout={"width": width, "max_width": "100%"})
     readout = widgets.HTML(layout={"min_height": "3em"})
@@ -52,7 +52,7 @@ def widget(explorer: Explorer) -> Any:
     return widgets.VBox([*sliders.values(), image, readout, widgets.HTML(rich(explorer.caption))])
 
 
-def bundle(explorer: Explorer) -> Any:
+def bundle(explorer: Drawing) -> Any:
     """What Jupyter displays. Without sliders it is a plain picture, which the notebook stores."""
     if explorer.controls:
         return widget(explorer)._repr_mimebundle_() | {"text/plain": repr(explorer)}

@@ -7,10 +7,10 @@ from html import escape
 from itertools import product
 from pathlib import Path
 
-from .._checks import TooLarge
 from .._progress import progress
+from ..limits import TooLarge
 from .controls import text
-from .explorer import Explorer, Frame
+from .drawing import Drawing, Frame
 from .markup import encode, few_colours, rich
 
 #: The most frames that one explorer may put in the book.
@@ -31,7 +31,7 @@ def _save(frame: Frame, folder: Path) -> str | None:
     return path.name
 
 
-def html(explorer: Explorer, folder: Path) -> str:
+def html(explorer: Drawing, folder: Path) -> str:
     """Draw every frame into `folder`, and return the figure that shows them."""
     controls = explorer.controls
     count = math.prod(len(control.stops) for control in controls.values())

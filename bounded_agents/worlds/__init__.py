@@ -1,6 +1,7 @@
 """Worlds: the kinds that you can build, and the ready-made ones of the book."""
 
-from .bandit import Arm, Bandit, JointArms
+from .arms import Arm, JointArms
+from .bandit import Bandit
 from .examples import (
     CLOSE_CALL_TRUTH,
     RESTAURANT_TRUTH,
@@ -16,8 +17,10 @@ from .examples import (
     tiger,
     two_arm_bandit,
 )
-from .grid import GridWorld, Spot, gridworld
-from .world import History, World
+from .grid import GridWorld, gridworld
+from .history import History
+from .streets import Spot
+from .world import World
 
 __all__ = [
     "CLOSE_CALL_TRUTH",

@@ -5,11 +5,14 @@ Filan, *Modeling Agents with Probabilistic Programs*. Tiger is from Kaelbling, L
 Cassandra (1998). Equal arguments give the very same world, so that a slider reuses its beliefs.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache
 
-from .._checks import finite, whole
+from .._checks import chance, finite, whole
+from .._frozen import Frozen
 from ..priors import Discrete
-from .bandit import Arm, Bandit
+from .arms import Arm
+from .bandit import Bandit
 from .grid import GridWorld, gridworld
 from .world import World
 
@@ -20,7 +23,7 @@ THREE_ARM_TRUTH = (0.1, 0.5, 0.5)
 #: The real chances of `close_call_bandit`.
 CLOSE_CALL_TRUTH = (0.4, 0.6)
 #: The real qualities of `restaurant_search`.
-RESTAURANT_TRUTH = {"A": 3, "B": 3, "C": 4, "D": 5, "E": 0}
+RESTAURANT_TRUTH = Frozen({"A": 3, "B": 3, "C": 4, "D": 5, "E": 0})
 
 _remembered = lru_cache(maxsize=16)
 
@@ -44,7 +47,7 @@ def close_call_bandit(trials: int = 5) -> Bandit:
 
 def long_shot_bandit(trials: int = 20, hope: float = 0.4) -> Bandit:
     """A known 0.7 arm beside one that is 0.9 with chance `hope`, and otherwise 0.2."""
-    hope = finite("hope", hope, 0, 1)
+    hope = chance("hope", hope)
     return Bandit([Arm(Discrete([0.7])), Arm(Discrete([0.2, 0.9], [1 - hope, hope]))], trials)
 
 
@@ -55,7 +58,7 @@ def restaurant_search(d_is_great: float = 0.5, horizon: int = 16) -> GridWorld:
     B and C are each worth 0 to 5. One of D and E is worth 5 and the other 0; `d_is_great` is
     the prior chance that the 5 is D.
     """
-    p = finite("d_is_great", d_is_great, 0, 1)
+    p = chance("d_is_great", d_is_great)
     anything = dict.fromkeys(range(6), 1 / 6)
     city = """
         #..#
@@ -71,6 +74,22 @@ def restaurant_search(d_is_great: float = 0.5, horizon: int = 16) -> GridWorld:
     return gridworld(city, goals, horizon=horizon, step_back=False)
 
 
+@dataclass(frozen=True)
+class _Tiger:
+    accuracy: float
+
+    def transition(self, side: str, action: str) -> dict[str, float]:
+        return {side: 1} if action == "listen" else {"left": 0.5, "right": 0.5}
+
+    def observation(self, side: str, action: str) -> dict[str, float]:
+        if action != "listen":
+            return {"nothing": 1}
+        return {side: self.accuracy, {"left": "right", "right": "left"}[side]: 1 - self.accuracy}
+
+    def utility(self, side: str, action: str, next_side: str) -> float:
+        return -1 if action == "listen" else -100 if action == side else 10
+
+
 @_remembered
 def tiger(horizon: int = 8, left: float = 0.5, accuracy: float = 0.85) -> World:
     """A tiger (-100) is behind one door and treasure (10) behind the other.
@@ -78,16 +97,13 @@ def tiger(horizon: int = 8, left: float = 0.5, accuracy: float = 0.85) -> World:
     Listening costs 1 and hears the right side with chance `accuracy`. Opening a door hides
     the tiger anew, on either side alike. `left` is the prior chance that it starts on the left.
     """
-    left, accuracy = finite("left", left, 0, 1), finite("accuracy", accuracy, 0, 1)
-    other = {"left": "right", "right": "left"}
+    left, rules = chance("left", left), _Tiger(chance("accuracy", accuracy))
     return World(
         prior={"left": left, "right": 1 - left},
         actions=("listen", "left", "right"),
-        transition=lambda side, act: {side: 1} if act == "listen" else {"left": 0.5, "right": 0.5},
-        observation=lambda side, act: (
-            {side: accuracy, other[side]: 1 - accuracy} if act == "listen" else {"nothing": 1}
-        ),
-        utility=lambda side, act, _: -1 if act == "listen" else -100 if act == side else 10,
+        transition=rules.transition,
+        observation=rules.observation,
+        utility=rules.utility,
         horizon=horizon,
     )
 
@@ -116,6 +132,24 @@ def temptation(horizon: int = 14) -> GridWorld:
     return gridworld(streets, {"D": 10, "V": 25}, horizon=horizon)
 
 
+@dataclass(frozen=True)
+class _Chore:
+    days: int
+    effort: float
+    payoff: float
+
+    def actions(self, state: int | str) -> tuple[str, ...]:
+        return ("enjoy",) if state == "done" else () if state == "over" else ("work", "wait")
+
+    def transition(self, state: int, action: str) -> dict[int | str, float]:
+        if action == "wait" and state < self.days:
+            return {state + 1: 1}
+        return {"done" if action == "work" else "over": 1}
+
+    def utility(self, state: int | str, action: str, next_state: int | str) -> float:
+        return {"work": -self.effort, "wait": -0.1, "enjoy": self.payoff}[action]
+
+
 @_remembered
 def procrastination(days: int = 8, effort: float = 2, payoff: float = 6) -> World:
     """A chore costs `effort` on the day and brings `payoff` the day after.
@@ -123,18 +157,11 @@ def procrastination(days: int = 8, effort: float = 2, payoff: float = 6) -> Worl
     Each day of waiting costs 0.1, and after `days` days the chance is gone. The states are
     the days 1, 2, ..., then "done" and "over".
     """
-    days = whole("days", days, 1)
-    earns = {"work": -finite("effort", effort), "wait": -0.1, "enjoy": finite("payoff", payoff)}
-
-    def transition(state: int, action: str) -> dict[int | str, float]:
-        if action == "wait" and state < days:
-            return {state + 1: 1}
-        return {"done" if action == "work" else "over": 1}
-
+    rules = _Chore(whole("days", days, 1), finite("effort", effort), finite("payoff", payoff))
     return World(
         prior={1: 1},
-        actions=lambda state: {"done": ("enjoy",), "over": ()}.get(state, ("work", "wait")),
-        transition=transition,
-        utility=lambda state, action, next_state: earns[action],
-        horizon=days + 1,
+        actions=rules.actions,
+        transition=rules.transition,
+        utility=rules.utility,
+        horizon=rules.days + 1,
     )

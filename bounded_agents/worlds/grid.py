@@ -3,28 +3,17 @@
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
-from .._checks import TooLarge, distribution, finite
+from .._checks import chance, distribution, finite
+from .._frozen import Frozen
+from ..limits import TooLarge
+from .streets import Cell, Spot, Streets
 from .world import World
 
-Cell = tuple[int, int]
-MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 #: The most combinations of hidden qualities that a map may have.
 MAX_HYPOTHESES = 100_000
-
-
-class Spot(NamedTuple):
-    """The state of a gridworld."""
-
-    #: (row, column), counted from the top left.
-    cell: Cell
-    #: The cell just left, in a world that forbids stepping back.
-    behind: Cell | None
-    #: What each goal is really worth, in the order of `GridWorld.goals`.
-    qualities: tuple[float, ...]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -64,16 +53,16 @@ def gridworld(
     text: str,
     goals: Mapping[str, Any],
     *,
-    horizon: int,
+    horizon: float,
     street: float = -0.01,
     terrain: Mapping[str, float] | None = None,
     slip: float = 0.0,
     step_back: bool = True,
+    bump: bool = False,
 ) -> GridWorld:
     """A world from a map: ``#`` is a wall, ``.`` a street and ``@`` the start.
 
-    The moves are "up", "down", "left" and "right", and never into a wall. A move earns the
-    cell that it enters.
+    The moves are "up", "down", "left" and "right". A move earns the cell that it enters.
 
     :param goals: the quality of each character that ends the episode. A quality is a number,
         or ``{quality: chance}`` if the agent sees it only from next door. Correlated goals
@@ -83,80 +72,56 @@ def gridworld(
     :param slip: the chance of sliding to one side or the other instead. A slide into a wall
         enters the same cell again.
     :param step_back: whether the agent may return to the cell that it has just left.
+    :param bump: whether a move into a wall is open. It enters the same cell again.
 
     >>> gridworld("A.@..B", {"A": 1, "B": {0: 0.5, 5: 0.5}}, horizon=8)
     <GridWorld, horizon 8>
     A.@..B
     """
-    names, hypotheses = _hypotheses(goals)
-    slip, street = finite("slip", slip, 0, 1), finite("street", street)
-    ground = {key: finite(f"terrain {key!r}", value) for key, value in (terrain or {}).items()}
+    names, hypotheses = _hypotheses(_by_symbol("goals", goals))
+    ground = {
+        key: finite(f"terrain {key!r}", value)
+        for key, value in _by_symbol("terrain", {} if terrain is None else terrain).items()
+    }
     symbols = [*".@#", *names, *ground]
     for key in symbols:
+        if key.isspace():
+            raise ValueError("A space cannot be a goal or terrain, since maps may be indented.")
         if len(key) != 1 or symbols.count(key) > 1:
             raise ValueError(f"{key!r} must be one character with one meaning; '.@#' are taken.")
     rows, cells = _read_map(text, symbols)
     for name in names:
         if name not in cells.values():
             raise ValueError(f"Goal {name!r} is not on the map.")
-    goal_at = {cell: names.index(key) for cell, key in cells.items() if key in names}
+    earns = dict.fromkeys(".@", finite("street", street)) | ground
+    streets = Streets(cells, names, earns, chance("slip", slip), step_back, bump)
     start = next(cell for cell, key in cells.items() if key == "@")
-
-    @cache
-    def in_view(cell: Cell) -> list[int]:
-        return sorted({goal_at[near] for near in _around(cell).values() if near in goal_at})
-
-    for i in in_view(start):
+    for i in streets.in_view(start):
         if len({qualities[i] for qualities in hypotheses}) > 1:
             raise ValueError(
                 f"Hidden goal {names[i]!r} is in view from the start; put a street between them."
             )
-
-    @cache
-    def exits(cell: Cell, behind: Cell | None) -> dict[str, list[tuple[Cell, Any, float]]]:
-        around, found = _around(cell), {}
-        for move, ahead in around.items():
-            if cell not in goal_at and ahead in cells and ahead != behind:
-                sides = ("left", "right") if move in ("up", "down") else ("up", "down")
-                ends = {ahead: 1 - slip}
-                for side in sides if slip else ():
-                    end = around[side] if around[side] in cells else cell
-                    ends[end] = ends.get(end, 0) + slip / 2
-                found[move] = [
-                    (end, None if step_back else behind if end == cell else cell, chance)
-                    for end, chance in ends.items()
-                ]
-        return found
-
-    def transition(spot: Spot, move: str) -> dict[Spot, float]:
-        cell, behind, qualities = spot
-        return {Spot(end, back, qualities): p for end, back, p in exits(cell, behind)[move]}
-
-    def utility(spot: Spot, move: str, entered: Spot) -> float:
-        cell, _, qualities = entered
-        return qualities[goal_at[cell]] if cell in goal_at else ground.get(cells[cell], street)
-
-    def observation(spot: Spot, move: str) -> dict[Any, float]:
-        seen: tuple[Any, ...] = (spot.cell,)
-        for i in in_view(spot.cell):
-            seen += ((names[i], spot.qualities[i]),)
-        return {seen: 1.0}
-
+    hidden = any(isinstance(quality, Mapping) for quality in goals.values())
     return GridWorld(
         prior={Spot(start, None, qualities): p for qualities, p in hypotheses.items()},
-        actions=lambda spot: exits(spot.cell, spot.behind),
-        transition=transition,
-        utility=utility,
-        observation=observation if any(isinstance(q, Mapping) for q in goals.values()) else None,
+        actions=streets.actions,
+        transition=streets.transition,
+        utility=streets.utility,
+        observation=streets.observation if hidden else None,
         horizon=horizon,
         rows=rows,
         goals=names,
-        terrain=ground,
+        terrain=Frozen(ground),
     )
 
 
-def _around(cell: Cell) -> dict[str, Cell]:
-    return {move: (cell[0] + down, cell[1] + right) for move, (down, right) in MOVES.items()}
+def _by_symbol(name: str, table: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(table, Mapping) or not all(isinstance(key, str) for key in table):
+        raise TypeError(
+            f"{name} must be a dict whose keys are characters of the map, in quotes, such as "
+            f'{{"A": 1}}; not {table!r}.'
+        )
+    return table
 
 
 def _read_map(text: str, symbols: list[str]) -> tuple[tuple[str, ...], dict[Cell, str]]:
@@ -187,13 +152,13 @@ def _hypotheses(goals: Mapping[str, Any]) -> tuple[tuple[str, ...], dict[tuple[f
             prior = {finite(f"goal {key!r}, unless it is a dict of chances,", prior): 1}
         chances = distribution(f"goal {key!r}", prior)
         factor = []
-        for quality, chance in chances.items():
+        for quality, p in chances.items():
             qualities = quality if isinstance(quality, tuple) else (quality,)
             if len(qualities) != len(key):
                 raise ValueError(f"Goal {key!r} needs a quality for each letter, not {quality!r}.")
             for each in qualities:
                 finite(f"the quality of {key!r}", each)
-            factor.append((qualities, chance))
+            factor.append((qualities, p))
         factors.append(factor)
     if (count := math.prod(map(len, factors))) > MAX_HYPOTHESES:
         raise TooLarge(
@@ -201,6 +166,6 @@ def _hypotheses(goals: Mapping[str, Any]) -> tuple[tuple[str, ...], dict[tuple[f
             f"{MAX_HYPOTHESES:,}. Hide fewer goals, or give each fewer qualities."
         )
     return tuple("".join(goals)), {
-        sum((qualities for qualities, _ in choice), ()): math.prod(p for _, p in choice)
-        for choice in product(*factors)
+        sum((qualities for qualities, _ in picks), ()): math.prod(p for _, p in picks)
+        for picks in product(*factors)
     }

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from bounded_agents import gittins
-from bounded_agents._checks import TooLarge
 from bounded_agents.gittins import arms, sweep
+from bounded_agents.limits import TooLarge
 from bounded_agents.priors import Beta, Discrete
 
 CASES = json.loads((Path(__file__).parents[1] / "reference/gittins.json").read_text())["cases"]

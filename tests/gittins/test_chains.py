@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from bounded_agents import gittins
-from bounded_agents._checks import TooLarge
+from bounded_agents.limits import TooLarge
 
 CASES = json.loads((Path(__file__).parents[1] / "reference/gittins.json").read_text())["cases"]
 every_method = pytest.mark.parametrize("method", gittins.METHODS)

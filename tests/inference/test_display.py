@@ -12,7 +12,7 @@ BANDIT = long_shot_bandit(8)
 
 
 def test_the_picture_puts_each_chance_in_its_place():
-    choices = as_choices(simulate(Agent(5), BANDIT))
+    choices = as_choices(simulate(Agent(5), BANDIT, seed=0))
     fit = infer(choices, BANDIT.arms, alpha=[2, 5], reward_bound=[1, 4, 8], update_bound=[0, 2])
     cells = plots.posterior(fit, truth=Agent(5, 8, 2), ax=Figure().subplots())
     shown = {label.get_position(): label.get_text() for label in cells.texts}

@@ -149,7 +149,7 @@ def test_one_impossible_participant_leaves_the_others_their_posteriors():
 
 def test_a_game_of_thousands_of_trials_does_not_underflow():
     bandit, player = Bandit(ARMS["beta"], 3000), Agent(3, 1)
-    choices = as_choices(simulate(player, bandit, [0.3, 0.6]))
+    choices = as_choices(simulate(player, bandit, [0.3, 0.6], seed=0))
     fit = infer(choices, bandit.arms, alpha=[1, 3, 10], reward_bound=1)
     assert fit.best == player
     assert fit.posterior.sum() == pytest.approx(1)
@@ -162,7 +162,7 @@ def test_a_plan_too_large_is_refused_with_the_bound_to_lower():
 
 @pytest.mark.parametrize("kind", ["mixed", "joint"])
 def test_a_process_pool_gives_identical_results(kind):
-    choices = as_choices(simulate(Agent(2), Bandit(ARMS[kind], 8), episodes=20))
+    choices = as_choices(simulate(Agent(2), Bandit(ARMS[kind], 8), episodes=20, seed=0))
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         shared = infer(choices, ARMS[kind], executor=pool, **GRID)
     assert np.array_equal(shared.log_likelihood, infer(choices, ARMS[kind], **GRID).log_likelihood)

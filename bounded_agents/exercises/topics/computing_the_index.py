@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ... import gittins
-from ..._checks import Floats
+from ..._arrays import Floats
 from ..exercise import Exercise, Miss, same
 
 Case = tuple[Any, ...]

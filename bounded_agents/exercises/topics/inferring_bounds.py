@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import softmax
 
 from ...agents import Agent
-from ...posteriors import Belief
-from ...priors import Beta, Discrete
+from ...posteriors import beliefs
+from ...priors import Belief, Beta, Discrete
 from ...simulation import simulate
 from ...worlds import Arm, Bandit, long_shot_bandit
 from ..exercise import Exercise, Miss, same, show
@@ -115,8 +115,8 @@ def _evidence(player: Agent, rival: Agent, bandit: Bandit, pulls: int | None = N
     steps = [(arm, prize) for arm, prizes in enumerate(bandit.prizes) for prize in prizes]
     total = 0.0
     for record in product(steps, repeat=pulls or bandit.trials):
-        tally = bandit.replay(record)[1]
-        luck = (bandit.chances(tally[:, :-1]) ** np.diff(tally)).prod()
+        held = zip(beliefs(bandit, record), record, strict=False)
+        luck = math.prod(b[arm].mean if won else 1 - b[arm].mean for b, (arm, won) in held)
         own, other = (agent.log_likelihood(bandit, record) for agent in (player, rival))
         total += luck * math.exp(own) * (own - other)
     return total

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from scipy import special, stats
 
-from ..._checks import Floats
-from ...simulation import Runs
+from ..._arrays import Floats
+from ...runs import Runs
 from ..exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]

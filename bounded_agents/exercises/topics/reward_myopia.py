@@ -131,7 +131,7 @@ def _contests() -> Iterator[tuple[Any, ...]]:
 
 def _scores(world: World | Bandit, bound: int, slip: str = "") -> tuple[float, int, int]:
     agent = Agent(reward_bound=bound)
-    history = simulate(agent, world).history()
+    history = simulate(agent, world, seed=0).history()
     sizes = np.array([agent.plan_size(world, history[:t]) for t in range(len(history))])
     work = {"once": sizes[0], "same": sizes[0] * len(sizes)}.get(slip, sizes.sum())
     lost = evaluate(Agent(), world) - evaluate(agent, world)
@@ -162,7 +162,7 @@ def _judge_potential(given: Any, world: GridWorld) -> Miss | None:
             rise = given.get(after, 0) - given.get(state, 0)
             return float(world.utility(state, action, after) + sign * rise)
 
-        runs = simulate(Agent(reward_bound=1), replace(world, utility=utility), episodes=20)
+        runs = simulate(Agent(reward_bound=1), replace(world, utility=utility), episodes=20, seed=0)
         return all(
             abs(sum(map(world.utility, states, actions, states[1:])) - best) < 1e-9
             for states, actions in zip(runs.states, runs.actions, strict=True)
@@ -233,7 +233,9 @@ EXERCISES = {
                 lambda world, b, n, c: _values(world, b, n, c, update_bound=0)
             ),
             "the imagined self sees the state; it should see only the observation": (
-                lambda world, b, n, c: _values(replace(world, observation=None), b, n, c)
+                lambda world, b, n, c: _values(
+                    replace(world, observation=lambda s, _: {s: 1}), b, n, c
+                )
             ),
         },
     ),

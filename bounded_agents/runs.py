@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import Floats, Ints
+from ._arrays import Floats
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,20 +50,3 @@ class Runs:
         if isinstance(actions, np.ndarray):
             actions, observations = actions.tolist(), observations.tolist()
         return list(zip(actions, observations, strict=True))
-
-
-def sample(chances: Floats, uniform: Floats) -> Ints:
-    """One row for each column of `chances`, picked by a uniform number."""
-    picked, below = np.zeros(len(uniform), np.int64), np.zeros(len(uniform))
-    for row in chances[:-1]:
-        below += row
-        picked += uniform >= below
-    return picked
-
-
-def streams(seed: int | None) -> list[np.random.Generator]:
-    """Separate random numbers for the truth, the choices, the outcomes and a policy's own use.
-
-    Under one seed, every agent therefore meets the same truths and the same luck.
-    """
-    return np.random.default_rng(seed).spawn(4)

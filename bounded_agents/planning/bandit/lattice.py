@@ -8,27 +8,24 @@ for the roots. A pull is then a slice of the next layer's block.
 import math
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
-from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._checks import Floats, Ints
-from ..priors import Discrete, posterior
-from ..worlds import Arm, Bandit, JointArms
-from .backup import Values
-from .choice import cancellation
+from ..._arrays import Floats, Ints, rank, splits
+from ...worlds.arms import Arms
+from .. import softmax
+from ..backup import Layer, Values
 
 #: What handling one arm of one block costs beside its arithmetic, in steps of arithmetic.
 OVERHEAD = 3000
+#: What one hypothesis of a joint prior costs in each belief, in the same steps.
+BAYES = 4
 #: Small blocks are laid end to end in runs of about this many beliefs, to share the softmax.
 RUN = 32_768
 
 #: Each arm's pulls, each arm's axis length, and where the block starts and stops in its run.
 Block = tuple[tuple[int, ...], list[int], int, int]
-#: For one arm of a block: where each outcome leads, the chance of each outcome but the first,
-#: and the mean prize.
-Prediction = tuple[list[Any], list[Floats], Floats]
 
 
 class Layout(NamedTuple):
@@ -37,26 +34,6 @@ class Layout(NamedTuple):
     sizes: Ints
     starts: Ints
     runs: dict[int, list[Block]]
-
-
-def rank(counts: Ints) -> Ints:
-    """The place of each column among the ways to split its total. Row 0 does not affect it."""
-    place = np.zeros(counts.shape[1], np.int64)
-    for j, tail in enumerate(counts[:0:-1].cumsum(axis=0), 1):
-        ways = np.ones_like(tail)
-        for i in range(j):
-            ways = ways * (tail + i) // (i + 1)
-        place += ways
-    return place
-
-
-@lru_cache(maxsize=128)
-def splits(total: int, parts: int) -> Ints:
-    """Every way to split `total` into `parts` counts, one to a column, in order of `rank`."""
-    if parts == 2:
-        return np.array([np.arange(total, -1, -1), np.arange(total + 1)])
-    cuts = np.array(list(combinations_with_replacement(range(total, -1, -1), parts - 1)), np.int64)
-    return -np.diff(cuts[::-1], prepend=total, append=0).T
 
 
 @lru_cache(maxsize=2048)
@@ -92,35 +69,17 @@ def _layout(
     return Layout(sizes, starts, runs)
 
 
-def payouts(bandit: Bandit) -> list[tuple[float, ...]]:
-    """The prizes that a plan must tell apart. A known arm teaches nothing, so it pays its mean."""
-    if isinstance(bandit.arms, JointArms):
-        return list(bandit.prizes)
-    return [
-        (arm.prize * arm.prior.chances[0],)
-        if isinstance(arm.prior, Discrete) and len(arm.prior.chances) == 1
-        else (0.0, arm.prize)
-        for arm in bandit.arms
-    ]
-
-
-def noise(bandit: Bandit) -> float:
-    """The rounding error that this bandit's prizes can leave in a value."""
-    return cancellation(min(map(min, bandit.prizes)), max(map(max, bandit.prizes)))
-
-
-def beliefs_within(bandit: Bandit, layers: int) -> int:
+def beliefs_within(arms: Arms, layers: int) -> int:
     """How many beliefs lie in the first `layers` layers from one root."""
-    kinds = sum(map(len, payouts(bandit)))
+    kinds = sum(map(len, arms.planned_prizes))
     return math.comb(layers - 1 + kinds, kinds)
 
 
-def cost(bandit: Bandit, layers: int, copies: int) -> int:
+def cost(arms: Arms, layers: int, copies: float) -> float:
     """Steps of arithmetic in `layers` layers, for `copies` roots or delays."""
-    arms = len(bandit.arms)
-    per_belief = arms + (4 * len(bandit.arms.weights) if isinstance(bandit.arms, JointArms) else 0)
-    blocks = math.comb(layers - 1 + arms, arms)
-    return copies * per_belief * beliefs_within(bandit, layers) + OVERHEAD * arms * blocks
+    per_belief = len(arms) + BAYES * arms.shared_hypotheses
+    blocks = math.comb(layers - 1 + len(arms), len(arms))
+    return copies * per_belief * beliefs_within(arms, layers) + OVERHEAD * len(arms) * blocks
 
 
 class Lattice:
@@ -131,24 +90,28 @@ class Lattice:
 
     still = True
 
-    def __init__(self, bandit: Bandit, roots: Ints, fold: bool = False) -> None:
-        self.bandit, self.roots, self.prizes = bandit, roots, payouts(bandit)
-        self.noise = noise(bandit)
-        self._tables: dict[tuple[int, int], Prediction] = {}
-        self._kinds = tuple(map(len, self.prizes))
-        #: The nearest earlier arm that has the same prior and the same record, if any.
-        self._twin: dict[int, int] = {}
-        if fold and not isinstance(bandit.arms, JointArms):
-            last: dict[Hashable, int] = {}
-            for i, arm in enumerate(bandit.arms):
-                record = arm, roots[bandit.rows[i]].tobytes()
-                if record in last:
-                    self._twin[i] = last[record]
-                last[record] = i
+    def __init__(self, arms: Arms, roots: Ints, fold: bool = False) -> None:
+        self.arms, self.roots, self.prizes = arms, roots, arms.planned_prizes
+        self._forecast, self._kinds = arms.forecaster(roots), tuple(map(len, self.prizes))
+        self._twin = arms.twins(roots) if fold else {}
 
     def width(self, depth: int) -> int:
-        kinds = sum(map(len, self.prizes))
-        return math.comb(depth + kinds - 1, depth) * len(self.prizes) * len(self.roots.T)
+        return math.comb(depth + sum(self._kinds) - 1, depth) * len(self.prizes) * len(self.roots.T)
+
+    def settle(self, depth: int, q: Floats, closed: Floats | None) -> Floats:
+        if (lowest := min(map(min, self.arms.prizes))) >= 0:
+            return q
+        return softmax.settle(q, None, softmax.noise(lowest, self.arms.prize_of.max()))
+
+    def look_up(self, depth: int, layer: Layer, tally: Ints) -> Floats:
+        """Read Q for each column of `tally` from a layer that grew from an empty one, unfolded."""
+        sizes, starts, _ = self.layout(depth)
+        block = rank(self.arms.by_arm(tally))
+        cell = np.zeros_like(block)
+        for size, kinds, rows in zip(sizes, self._kinds, self.arms.rows, strict=True):
+            if kinds > 1:
+                cell = cell * size[block] + rank(tally[rows])
+        return np.concatenate([q for q, _ in layer.values()], axis=1)[:, starts[block] + cell]
 
     def layout(self, depth: int) -> Layout:
         """The blocks of a layer, in order of `rank`."""
@@ -171,13 +134,11 @@ class Lattice:
                 for key, run in self.layout(depth + 1).runs.items()
                 for pulls, _, start, stop in run
             }
-        for i in range(arms):
-            self._tables.pop((i, depth + 1), None)  # A sweep runs backwards, so it is done with.
         for key, run in self.layout(depth).runs.items():
             q = np.empty((arms, delays, run[-1][3]))
             for pulls, sizes, start, stop in run:
                 before, after = 1, (stop - start) // roots
-                for i, (to, chances, mean) in enumerate(self._predictions(pulls, sizes)):
+                for i, (chances, mean) in enumerate(self._forecast(pulls)):
                     size = sizes[i]
                     after //= size
                     out = q[i, :, start:stop].reshape(delays, before, size, after, roots)
@@ -191,6 +152,7 @@ class Lattice:
                     else:
                         block = next_blocks[(*pulls[:i], pulls[i] + 1, *pulls[i + 1 :])]
                         block = block.reshape(delays, before, -1, after, roots)
+                        to = _successors(pulls[i], self._kinds[i])
                         # The first outcome's value, plus each other's chance of changing it.
                         first = base = block[to[0]]
                         for j, chance in enumerate(chances, 1):
@@ -202,34 +164,3 @@ class Lattice:
                             np.add(base, gains[i][0], out)
                     before *= size
             yield key, q, None
-
-    def _predictions(self, pulls: tuple[int, ...], sizes: list[int]) -> list[Prediction]:
-        arms, roots = self.bandit.arms, self.roots
-        if not isinstance(arms, JointArms):
-            return [
-                self._tables.get(key) or self._predict(arms[key[0]], *key)
-                for key in enumerate(pulls)
-            ]
-        logs = arms.log_weights(roots)[:, None]
-        for n, rows in zip(pulls, self.bandit.rows, strict=True):
-            evidence = arms.log_chances[:, rows] @ splits(n, rows.stop - rows.start)
-            logs = logs[:, :, None] + evidence[:, None, :, None]
-            logs = logs.reshape(len(logs), -1, roots.shape[1])
-        chances, found = arms.chances.T @ posterior(logs.reshape(len(logs), -1)), []
-        for i, (rows, prizes) in enumerate(zip(self.bandit.rows, self.prizes, strict=True)):
-            shape = math.prod(sizes[:i]), sizes[i], -1, roots.shape[1]
-            others = [chance.reshape(shape) for chance in chances[rows][1:]]
-            mean = np.dot(prizes, chances[rows]).reshape(shape)
-            found.append((_successors(pulls[i], len(prizes)), others, mean))
-        return found
-
-    def _predict(self, arm: Arm, i: int, n: int) -> Prediction:
-        """An independent arm's prediction depends only on its own pulls, so it is kept."""
-        to = _successors(n, len(self.prizes[i]))
-        if len(to) == 1:
-            self._tables[i, n] = to, [], np.array(self.prizes[i])
-        else:
-            losses, wins = splits(n, 2)[:, :, None, None]
-            p = arm.prior.mean_after(self.roots[2 * i + 1] + wins, self.roots[2 * i] + losses)
-            self._tables[i, n] = to, [p], arm.prize * p
-        return self._tables[i, n]

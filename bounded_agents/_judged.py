@@ -1,0 +1,9 @@
+"""Whether a program, and no person, is reading a notebook's output."""
+
+import os
+
+
+def judged() -> bool:
+    """Whether nbval or nbgrader is running this notebook."""
+    test = os.environ.get("PYTEST_CURRENT_TEST", "")
+    return "NBGRADER_EXECUTION" in os.environ or ".ipynb::Cell" in test
