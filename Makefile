@@ -3,10 +3,13 @@ BIN := .venv/bin
 READY := .venv/.ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book test lab lint bench refresh
+.PHONY: book serve test lab lint bench refresh
 
 book: $(READY)  ## Build the book into _build/html
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
+
+serve: book  ## Serve the book on this computer, so that its code runs; PORT=8001 picks another port
+	$(BIN)/python -m tools.serve $(PORT)
 
 test: book  ## Run the tests, with every notebook under nbval and the solutions twice
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --nbval -n 2 --dist loadscope
@@ -15,10 +18,11 @@ test: book  ## Run the tests, with every notebook under nbval and the solutions 
 lab: $(READY)  ## Open the chapters in JupyterLab
 	$(BIN)/jupyter lab --ServerApp.root_dir=. chapters/index.ipynb
 
-lint: $(READY)  ## Check style and types
+lint: $(READY) node_modules/.package-lock.json  ## Check style and types; this needs npm
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npx eslint --max-warnings 0 .
 
 bench: book  ## Measure; ONLY="planner gittins" picks parts, CHOICES=file.csv adds real data
 	$(BIN)/python -m pip install -q -c requirements.txt -e ".[peers]"
@@ -26,6 +30,9 @@ bench: book  ## Measure; ONLY="planner gittins" picks parts, CHOICES=file.csv ad
 
 refresh: $(READY)  ## Store every notebook's outputs, and remake the student copies
 	$(BIN)/python -m tools.refresh
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed; name one with PYTHON=..." if sys.version_info < (3, 11) else 0)'

@@ -26,6 +26,7 @@ parts:
   - caption: Practice
     chapters:
       - file: chapters/playground
+      - file: exercises/progress
       - file: exercises/solutions/01-planning
       - file: exercises/solutions/02-learning
       - file: exercises/solutions/03-delay

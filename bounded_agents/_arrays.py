@@ -28,10 +28,15 @@ def distinct(rows: Ints | Sequence[Ints]) -> tuple[Ints, Ints]:
     return first, kind
 
 
+def starts_of(sizes: Ints) -> Ints:
+    """Where ranges laid end to end start, in the type that `reduceat` needs on a 32-bit machine."""
+    return (sizes.cumsum() - sizes).astype(np.intp, copy=False)
+
+
 def spread(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """Lay ranges end to end: which range each entry belongs to, and the entry."""
     owner = np.arange(len(sizes)).repeat(sizes)
-    return owner, np.arange(len(owner)) + (starts - sizes.cumsum() + sizes)[owner]
+    return owner, np.arange(len(owner)) + (starts - starts_of(sizes))[owner]
 
 
 def sample(chances: Floats, uniform: Floats) -> Ints:

@@ -57,7 +57,7 @@ def test_a_refused_setting_shows_its_message_and_text_stays_text(tmp_path):
     frames = json.loads(unescape(re.search('data-frames="(.*?)"', page)[1]))
     assert [file is not None and (tmp_path / file).exists() for file, *_ in frames] == [0, 1, 1]
     assert "<script>" not in page
-    assert "<b>" not in page + frames[1][2]
+    assert "<b>" not in page
 
 
 def test_mistakes_in_an_explorer_are_named(tmp_path):

@@ -1,6 +1,8 @@
 """The system's Chromium, for the tests and the benchmark of the built book."""
 
 import shutil
+import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +10,7 @@ from pathlib import Path
 import yaml
 from playwright.sync_api import Browser, sync_playwright
 
+from . import serve
 from .notebooks import BOOK, ROOT
 
 #: Moves a slider and resolves, with the milliseconds taken, once the new picture is painted.
@@ -36,3 +39,15 @@ def chromium() -> Iterator[Browser]:
     """A headless browser."""
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@contextmanager
+def served(book: Path = BOOK) -> Iterator[str]:
+    """The address of the book on loopback, under a sub-path as on GitHub Pages."""
+    with tempfile.TemporaryDirectory() as folder, serve.server(Path(folder)) as server:
+        shutil.copytree(book, Path(folder, "course"))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/course/"
+        finally:
+            server.shutdown()

@@ -26,10 +26,15 @@ def _digest(parts: list[str]) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
+def digest_of(folder: Path, pattern: str) -> str:
+    """Changes with any of some files."""
+    return _digest([path.read_text("utf-8") for path in sorted(folder.rglob(pattern))])
+
+
 def library_digest(library: Path = notebooks.ROOT / "bounded_agents") -> str:
     """Changes with the library's code, and with the packages that compute and draw."""
-    code = [path.read_text("utf-8") for path in sorted(library.rglob("*.py"))]
-    return _digest([*code, *map(version, ("numpy", "scipy", "matplotlib", "pillow"))])
+    packages = map(version, ("numpy", "scipy", "matplotlib", "pillow"))
+    return _digest([digest_of(library, "*.py"), *packages])
 
 
 def _shown(path: Path) -> Any:

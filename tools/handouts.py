@@ -27,6 +27,12 @@ def is_answer(cell: Any) -> bool:
     return "BEGIN SOLUTION" in cell.source
 
 
+def topic(notebook: Any) -> str:
+    """The topic whose checks a notebook uses."""
+    code = "\n".join(cell.source for cell in notebooks.code_cells(notebook))
+    return str(re.findall(r'Checker\("(\w+)"', code)[0])
+
+
 def annotate(notebook: Any) -> None:
     """Give answers and checks their nbgrader metadata. An id, once given, is kept."""
     level = "core"

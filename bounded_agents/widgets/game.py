@@ -3,7 +3,7 @@
 import math
 import os
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,6 +27,16 @@ GRID: dict[str, Any] = {
     "reward_bound": (1, 2, 4, math.inf),
     "update_bound": (0, 1, 2),
 }
+SIZE = (2 * PANEL[0], PANEL[1])
+
+
+class View(NamedTuple):
+    """Each button's label and whether it is enabled, the record, and the last game's verdict."""
+
+    buttons: list[tuple[str, bool]]
+    lines: list[str]
+    picture: bytes
+    readout: str
 
 
 class Game:
@@ -43,7 +53,7 @@ class Game:
         self.history: list[tuple[int, float]] = []
         #: Each player's total over the finished games.
         self.scores: dict[str, float] = {}
-        self._game = 0
+        self._game, self._verdict = 0, (b"", "")
         self._prize(0)  # A bad truth is refused now, and not behind a button.
 
     def __repr__(self) -> str:
@@ -89,13 +99,26 @@ class Game:
         """The posterior from every choice so far."""
         return infer(self.choices, self.bandit.arms, horizon=self.bandit.trials, **GRID)
 
-    def _status(self) -> str:
+    def press(self, button: int) -> None:
+        """Press a button of the `view`. A quick second click may come before it is disabled."""
+        if button == len(self.bandit.arms) and self.over:
+            self.again()
+        elif button < len(self.bandit.arms) and not self.over:
+            self.pull(button)
+            if self.over:
+                picture, verdict = Canvas(2, SIZE).paint(self._draw)
+                self._verdict = encode(picture, "png"), str(verdict)
+
+    def view(self) -> View:
+        """What a notebook or a page shows."""
+        arms = range(len(self.bandit.arms))
+        buttons = [*((f"Pull arm {i}", not self.over) for i in arms), ("Play again", self.over)]
         left, earned = self.bandit.trials - len(self.history), sum(z for _, z in self.history)
-        lines = [f"<b>Game {self._game + 1}. Pulls left: {left}. Earned: {text(earned)}.</b>"]
-        for arm in range(len(self.bandit.arms)):
+        lines = [f"Game {self._game + 1}. Pulls left: {left}. Earned: {text(earned)}."]
+        for arm in arms:
             paid = " ".join(text(prize) for pulled, prize in self.history if pulled == arm)
             lines.append(f"Arm {arm} has paid: {paid}" if paid else f"Arm {arm} is untried.")
-        return "<br>".join(lines)
+        return View(buttons, lines, *self._verdict)
 
     def _draw(self, left: Axes, right: Axes) -> str:
         fit = self.fit()
@@ -114,43 +137,33 @@ class Game:
         """The buttons, the record of the game and, after each game, the verdict."""
         import ipywidgets as widgets
 
-        arms = [widgets.Button(description=f"Pull arm {i}") for i in range(len(self.bandit.arms))]
-        again = widgets.Button(description="Play again", button_style="primary")
+        buttons = [widgets.Button(description=label) for label, _ in self.view().buttons]
+        buttons[-1].button_style = "primary"
         status, readout = widgets.HTML(), widgets.HTML()
-        size = (2 * PANEL[0], PANEL[1])
-        image = widgets.Image(layout={"width": f"{size[0] * 100:.0f}px", "max_width": "100%"})
+        image = widgets.Image(layout={"width": f"{SIZE[0] * 100:.0f}px", "max_width": "100%"})
 
         def show() -> None:
-            for button in arms:
-                button.disabled = self.over
-            again.disabled = not self.over
-            status.value = f'<div role="status">{self._status()}</div>'
-            if self.over:
-                picture, verdict = Canvas(2, size).paint(self._draw)
-                image.value = encode(picture, "png")
-                readout.value = f'<b role="status">{rich(str(verdict))}</b>'
+            states, (first, *rest), image.value, verdict = self.view()
+            for button, (_, enabled) in zip(buttons, states, strict=True):
+                button.disabled = not enabled
+            status.value = f'<div role="status"><b>{first}</b><br>{"<br>".join(rest)}</div>'
+            readout.value = f'<b role="status">{rich(verdict)}</b>'
             image.layout.display = None if image.value else "none"
 
         def click(button: Any) -> None:
-            # A quick second click may arrive before its button has been disabled.
-            if button is again and self.over:
-                self.again()
-            elif button is not again and not self.over:
-                self.pull(arms.index(button))
+            self.press(buttons.index(button))
             show()
 
-        for button in (*arms, again):
+        for button in buttons:
             button.on_click(click)
         show()
-        buttons = widgets.HBox([*arms, again], layout={"flex_flow": "row wrap"})
-        return widgets.VBox([buttons, status, image, readout])
+        row = widgets.HBox(buttons, layout={"flex_flow": "row wrap"})
+        return widgets.VBox([row, status, image, readout])
 
     def _repr_mimebundle_(self, **_: object) -> Any:
         if os.environ.get(FRAMES_FOLDER):
-            return {
-                "text/html": "<p><em>This game needs a running notebook. Download this page and "
-                "open it in JupyterLab: there is a button here for each arm.</em></p>"
-            }
+            about = f"{len(self.bandit.arms)} arms, and {self.bandit.trials} pulls."
+            return {"text/html": f'<div class="explorer-game"><p>{about}</p></div>'}
         return self.widget()._repr_mimebundle_() | {"text/plain": repr(self)}
 
 

@@ -42,7 +42,7 @@ def html(explorer: Drawing, folder: Path) -> str:
     for values in progress(product(*(c.stops for c in controls.values())), "drawing", count):
         setting = dict(zip(controls, values, strict=True))
         frame = explorer.first if setting == explorer.start else explorer.frame(**setting)
-        frames.append([_save(frame, folder), frame.readout, rich(frame.readout)])
+        frames.append([_save(frame, folder), frame.readout])
 
     sliders = "".join(
         f'<label><span>{rich(c.label)}</span><input type="range" name="{name}" min="0" '

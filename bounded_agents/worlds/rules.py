@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Floats, Ints
+from .._arrays import Floats, Ints, starts_of
 from .._calls import ask, call
 from .._checks import ROUNDING, distribution, finite, sums_to_one
 
@@ -73,7 +73,7 @@ def _flatten(answers: list[dict[Any, float]]) -> tuple[Ints, list[Any], Floats] 
     sizes, outcomes = np.fromiter(map(len, answers), np.int64), list(chain.from_iterable(answers))
     if len(answers) == len(given) == given.count(1) and all(answers):
         return sizes, outcomes, p
-    starts = sizes.cumsum() - sizes
+    starts = starts_of(sizes)
     if not (sizes.all() and (lowest := p.min()) >= -ROUNDING):
         return None
     totals = np.add.reduceat(p if lowest > 0 else p.clip(0), starts)

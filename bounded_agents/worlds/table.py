@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import limits
-from .._arrays import Floats, Ints, spread
+from .._arrays import Floats, Ints, spread, starts_of
 from .._calls import ask, call
 from .._progress import progress
 from . import rules
@@ -239,7 +239,7 @@ class Table:
         if world.observation is None:
             return sizes, after, after, chance, reward
         views, sights, clarity = rules.chances("observation", world.observation, afters, actions)
-        sizes, chance = np.add.reduceat(views, sizes.cumsum() - sizes), chance.repeat(views)
+        sizes, chance = np.add.reduceat(views, starts_of(sizes)), chance.repeat(views)
         sight = self.observations(sights)
         return sizes, after.repeat(views), sight, chance * clarity, reward.repeat(views)
 
@@ -262,7 +262,7 @@ class Table:
         self.highest = max(self.highest, reward.max(initial=0))
         sights = len(self.observations.values)
         self._used = len(self.menu), sights, len(self._move_first), len(self.next)
-        first_move = slots.cumsum() - slots
+        first_move = starts_of(slots)
         self._first_move[asked] = moves + first_move
         self._count[asked] = ends[first_move + slots] - ends[first_move]
         self._first[asked] = outcomes + ends[first_move]

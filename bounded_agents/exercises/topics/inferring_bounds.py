@@ -6,7 +6,6 @@ from itertools import groupby, product
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from ...agents import Agent
 from ...posteriors import beliefs
@@ -33,7 +32,8 @@ def _posterior_cases() -> Cases:
 
 
 def _judge_posterior(given: Any, logs: list[float]) -> Miss | None:
-    right, values = softmax(logs), np.array(logs)
+    values = np.array(logs)
+    right = np.exp(values - np.logaddexp.reduce(values))
     if same(given, right, 6e-4):
         return None
     slip = ""

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.polynomial import Polynomial
-from scipy import special, stats
 
 from ..._arrays import Floats
 from ...runs import Runs
@@ -99,7 +99,8 @@ def _greedy(beliefs: Beliefs) -> Floats:
 
 
 def _even(scores: Floats) -> Floats:
-    return np.asarray(special.softmax(1e12 * scores.round(10), axis=-1))
+    best = scores.round(10) == scores.round(10).max(axis=-1, keepdims=True)
+    return np.asarray(best / best.sum(axis=-1, keepdims=True))
 
 
 def _tallies() -> Cases:
@@ -111,7 +112,18 @@ def _tallies() -> Cases:
 
 
 def _quantiles(wins: Counts, losses: Counts, level: float) -> Floats:
-    return np.asarray(special.betaincinv(np.add(wins, 1.0), np.add(losses, 1.0), level))
+    """By bisection: a Beta's distribution function is the chance of more wins in one more pull."""
+
+    @cache
+    def quantile(won: int, lost: int) -> float:
+        low, high, n = 0.0, 1.0, won + lost + 1
+        for _ in range(50):
+            p = (low + high) / 2
+            below = sum(math.comb(n, k) * p**k * (1 - p) ** (n - k) for k in range(won + 1, n + 1))
+            low, high = (p, high) if below < level else (low, p)
+        return low
+
+    return np.asarray(np.vectorize(lambda w, f: quantile(int(w), int(f)))(wins, losses), float)
 
 
 def _gaussians() -> Cases:
@@ -154,16 +166,14 @@ def _trials() -> Cases:
 def _trial_values(
     a: float, b: float, known: float, left: int, paid: bool = True, spread: bool = True
 ) -> list[float]:
-    """The worth of a trial of each length, as an integral over the arm's real chance."""
-    # Gauss-Jacobi quadrature with this many points is exact for these polynomials.
-    nodes, weights = special.roots_jacobi(left + 1, b - 1, a - 1)
-    p = (nodes + 1) / 2 if spread else np.full(len(nodes), a / (a + b))
-    values = []
+    """The worth of a trial of each length, by carrying the chance of each count of wins along."""
+    chances, values = np.ones(1), []
     for length in range(1, left + 1):
-        wins = np.arange(length + 1)[:, None]
+        p = (a + np.arange(length)) / (a + b + length - 1) if spread else a / (a + b)
+        chances = np.append(chances * (1 - p), 0) + np.append(0, chances * p)
+        wins = np.arange(length + 1)
         later = np.maximum(known, (a + wins) / (a + b + length)) * (left - length)
-        totals = (stats.binom.pmf(wins, length, p) * (paid * wins + later)).sum(axis=0)
-        values.append(float(np.average(totals, weights=weights)))
+        values.append(float(chances @ (paid * wins + later)))
     return values
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._arrays import Floats, Ints, spread
+from ..._arrays import Floats, Ints, spread, starts_of
 from ...worlds.table import OVER, Table
 
 #: Stands for the belief after the episode is over, and for one that cannot come about.
@@ -28,7 +28,7 @@ class BeliefArray(NamedTuple):
 
     @property
     def starts(self) -> Ints:
-        return np.asarray(self.sizes.cumsum() - self.sizes)
+        return starts_of(self.sizes)
 
     @property
     def owners(self) -> Ints:
@@ -81,18 +81,21 @@ def update(
     entry, outcome = table.outcomes(beliefs.states, None if slots is None else slots[node])
     after = table.next[outcome]
     seen = signal(table.sight[outcome], table.menu[after], blind)
-    shape = len(beliefs.sizes), table.width, seen.max() + 1, len(table.menu)
-    key = np.ravel_multi_index((node[entry], table.slot[outcome], seen, after), shape)
+    width, kinds, count = table.width, int(seen.max()) + 1, len(table.menu)
+    key = (
+        (node[entry].astype(np.int64) * width + table.slot[outcome]) * kinds + seen
+    ) * count + after
     order = key.argsort(kind="stable")
     joint = (beliefs.logs[entry] + np.log(table.chance[outcome]))[order]
     key = key[order]
     starts = _runs(key)
     joint = np.logaddexp.reduceat(joint, starts)
-    branch, states = np.divmod(key[starts], shape[-1])
+    branch, states = np.divmod(key[starts], count)
     starts = _runs(branch)
     sizes = np.append(starts[1:], len(branch)) - starts
     total = np.logaddexp.reduceat(joint, starts)
-    node, slot, seen = np.unravel_index(branch[starts], shape[:-1])
+    move, seen = np.divmod(branch[starts], kinds)
+    node, slot = np.divmod(move, width)
     menus = table.menu[states]
     clash = menus != menus[starts].repeat(sizes)
     if clash.any():
@@ -121,13 +124,15 @@ class Signposts:
 
     def __init__(self, edges: Edges, width: int) -> None:
         self._width, self._kinds = width, int(edges.signal.max(initial=0)) + 1
-        key = (edges.node * width + edges.slot) * self._kinds + edges.signal
+        key = (
+            edges.node.astype(np.int64, copy=False) * width + edges.slot
+        ) * self._kinds + edges.signal
         order = key.argsort(kind="stable")
         self._keys, self._to = key[order], edges.to[order]
 
     def follow(self, nodes: Ints, slots: Ints, seen: Ints) -> Ints:
         """The node that each (node, slot, signal) leads to, or ENDED, or IMPOSSIBLE."""
-        key = (nodes * self._width + slots) * self._kinds + seen
+        key = (nodes.astype(np.int64, copy=False) * self._width + slots) * self._kinds + seen
         place = self._keys[:-1].searchsorted(key)
         found = (self._keys[place] == key) & (seen < self._kinds)
         return np.where(found, self._to[place], IMPOSSIBLE)

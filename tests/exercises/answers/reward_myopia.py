@@ -94,7 +94,12 @@ ANSWERS = {
             (lambda world, b, left, bound: shortened(world, b, left, bound + 1), "C_g + 1"),
             (partial(shortened, update_bound=0), "never learns"),
             (observes_too_soon, "old state"),
-            (lambda world, *rest: shortened(replace(world, observation=None), *rest), "sees"),
+            (
+                lambda world, *rest: shortened(
+                    replace(world, observation=lambda s, _: {s: 1}), *rest
+                ),
+                "sees",
+            ),
         ],
     ),
     "scorecard": (

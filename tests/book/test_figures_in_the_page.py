@@ -1,0 +1,61 @@
+"""Figures drawn by Python in the page, with matplotlib from whichever host the book was built for.
+
+The Pages workflow runs this file against Pyodide's own host before it publishes.
+"""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.book.reader import PATIENCE, button, cell_with, finish, press, tab, text_in, write
+from tools import notebooks
+from tools.explorers import explorers
+
+pytestmark = pytest.mark.usefixtures("packages")
+
+
+def test_an_edited_city_is_redrawn(chromium, site):
+    with tab(chromium, site, "chapters/06-restaurant-search.html", packages=True) as page:
+        city, figure = cell_with(page, "my_map = "), cell_with(page, "def your_city")
+        assert "ends at B and earns 3.97" in press(figure, "Run")
+        picture = figure.locator(".live-output img").first
+        before = picture.get_attribute("src")
+        button(city, "Edit").click()
+        write(city, text_in(city).replace("#..@.#G", "#...@.G"))
+        assert "ends at G and earns 4.99" in press(figure, "Run")
+        assert picture.get_attribute("src") != before
+        assert picture.evaluate("img => img.naturalWidth") == 1480
+        write(
+            city,
+            "import numpy, matplotlib.pyplot as plt\nplt.plot([1, 2])\nprint(numpy.__version__)",
+        )
+        assert press(city, "Run") == "2.6.0\n"
+        expect(city.locator(".live-output > img")).to_be_visible()
+
+
+def test_a_live_sliders_readout_is_the_notebooks(chromium, site):
+    native = explorers(notebooks.CHAPTERS / "playground.ipynb")["on_a_bandit"]
+    with tab(chromium, site, "chapters/playground.html", packages=True) as page:
+        figure = cell_with(page, "def on_a_bandit")
+        assert native.first.readout in press(figure, "Run")
+        assert "It earns 0.99" in press(cell_with(page, "def in_town"), "Run")
+        hope, readout = (
+            figure.get_by_role("slider").last,
+            figure.locator(".live-output .explorer-readout"),
+        )
+        for _ in range(7):
+            hope.press("ArrowRight")
+        assert 0.47 not in native.controls["hope"].stops
+        expect(readout).to_have_text(native.frame(hope=0.47).readout, timeout=PATIENCE)
+
+
+def test_the_game_is_played_to_its_end(chromium, site):
+    with tab(chromium, site, "chapters/10-inferring-bounds.html", packages=True) as page:
+        game = cell_with(page, "me = play")
+        button(game, "Play").click()
+        finish(page)
+        for left in reversed(range(20)):
+            button(game, f"Pull arm {left % 2}").click()
+            expect(game).to_contain_text(f"Pulls left: {left}.", timeout=PATIENCE)
+        expect(game.get_by_alt_text("Totals so far are you")).to_be_visible()
+        button(game, "Play again").click()
+        expect(game).to_contain_text("Game 2. Pulls left: 20.")
