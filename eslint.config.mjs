@@ -11,4 +11,5 @@ export default [
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
   { files: ["tools/static/worker.js"], languageOptions: { sourceType: "module", globals: globals.worker } },
+  { files: ["tools/*.mjs"], languageOptions: { globals: globals.node } },
 ];

@@ -6,7 +6,17 @@ import os
 import platform
 from pathlib import Path
 
-PARTS = ["planner", "gittins", "inference", "tournament", "functions", "checks", "sliders", "build"]
+PARTS = [
+    "planner",
+    "gittins",
+    "inference",
+    "tournament",
+    "functions",
+    "checks",
+    "sliders",
+    "page",
+    "build",
+]
 
 
 def main() -> None:

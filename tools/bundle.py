@@ -26,7 +26,6 @@ PYODIDE = [
     "pyodide.mjs",
     "pyodide.asm.mjs",
     "pyodide.asm.wasm",
-    "python_stdlib.zip",
     "pyodide-lock.json",
 ]
 #: The editor's modules, and the file of each.
@@ -68,7 +67,7 @@ def _fetch(folder: Path, command: list[str], files: list[Path]) -> str | None:
         shutil.copy(file, partial)
     done = subprocess.run([program, *command[1:]], cwd=partial, capture_output=True, text=True)
     if done.returncode:
-        return f"the download failed: {done.stderr.strip()[-300:]}"
+        return f"{Path(program).name} failed: {done.stderr.strip()[-300:]}"
     partial.rename(folder)
     return None
 
@@ -107,13 +106,19 @@ def publish(vendor: Path, target: Path, report: Callable[[str], None]) -> None:
             put(address.removesuffix(file) + licence.name, licence.read_bytes())
         return put(address, (npm / "node_modules" / name / file).read_bytes())
 
-    wheels, numpy = vendor / f"numpy-{_digest(str(NUMPY).encode())}", None
+    wheels = vendor / f"numpy-{_digest(str(NUMPY).encode())}"
     download = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", *NUMPY]
     if failure := _fetch(wheels, download, []):
         report(f"The pages will load numpy from Pyodide's host, because {failure}.")
-    else:
-        [wheel] = wheels.glob("*.whl")
-        numpy = put(wheel.name, wheel.read_bytes())
+    numpy, stdlib = next(wheels.glob("*.whl"), None), None
+    if numpy and not lacking:
+        script = ROOT / "tools" / "precompile.mjs"
+        recipe = lock + numpy.name.encode() + script.with_suffix(".py").read_bytes()
+        compiled, pyodide = vendor / f"compiled-{_digest(recipe)}", npm / "node_modules" / "pyodide"
+        if failure := _fetch(compiled, ["node", str(script), str(pyodide), str(ROOT)], [numpy]):
+            report(f"Python will start more slowly in the pages, because {failure}.")
+        else:
+            numpy, stdlib = compiled / "numpy.zip", compiled / "python_stdlib.zip"
 
     packages = os.environ.get(MIRROR) or f"{CDN}/pyodide/v{versions['node_modules/pyodide']}/full"
     if "://" not in packages:
@@ -123,14 +128,19 @@ def publish(vendor: Path, target: Path, report: Callable[[str], None]) -> None:
         (target / "packages").chmod(0o755)
         packages = "packages"
 
-    library, worker = _library(), (ROOT / "tools" / "static" / "worker.js").read_bytes()
+    def versioned(name: str, data: bytes) -> str:
+        return put(name.replace(".", f"-{_digest(data)}."), data)
+
     loader, *_ = [module("pyodide", file) for file in PYODIDE]
     index = {
         "pyodide": loader.removesuffix(PYODIDE[0]),
+        "stdlib": versioned(stdlib.name, stdlib.read_bytes())
+        if stdlib
+        else module("pyodide", "python_stdlib.zip"),
+        "numpy": numpy and versioned("numpy.zip", numpy.read_bytes()),
+        "library": versioned("library.zip", _library()),
+        "worker": versioned("worker.js", (ROOT / "tools" / "static" / "worker.js").read_bytes()),
         "editor": {name: module(name, file) for name, file in EDITOR.items()},
-        "numpy": numpy,
         "packages": packages.rstrip("/") + "/",
-        "library": put(f"library-{_digest(library)}.zip", library),
-        "worker": put(f"worker-{_digest(worker)}.js", worker),
     }
     put("index.json", json.dumps(index, indent=1).encode())

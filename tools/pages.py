@@ -122,7 +122,7 @@ def progress(solutions: list[Path]) -> str:
             title = escape(re.sub(r"[$`]", "", question["title"]))
             items.append(
                 f'<li data-answer="{question["key"]}"{written}>'
-                '<span class="mark" aria-hidden="true">○</span>'
+                '<span class="sign" aria-hidden="true">○</span>'
                 f'<a href="{link}">{title}</a><span class="state"></span></li>'
             )
         topic = blank.cells[0].source.partition("\n")[0].removeprefix("# Exercises: ")

@@ -17,13 +17,15 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
       - run: make book
-      - uses: actions/upload-pages-artifact@v3
+      - name: Draw in the page, with matplotlib from Pyodide's own host
+        run: .venv/bin/pytest -q tests/book/test_figures_in_the_page.py
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -38,4 +40,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

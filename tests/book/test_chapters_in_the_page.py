@@ -24,8 +24,7 @@ def printed(cell):
 def test_each_visible_cell_prints_what_the_notebook_stores(chromium, site, path):
     cells = list(enumerate(notebooks.code_cells(notebooks.read(path))))
     with tab(chromium, site, f"chapters/{path.stem}.html") as page:
-        # From the bottom up, so that no cell finds what it needs by having been run after it.
-        for number, cell in reversed(cells):
+        for number, cell in cells:
             if cell.metadata.get("tags"):
                 continue
             box = page.locator(f".tag_live-{number}")

@@ -29,7 +29,7 @@ def frame(drawn: Any) -> Output:
 def view(game: Any) -> Output:
     """A game as it now stands."""
     shown: Output = game.view()._asdict()
-    return shown | {"picture": shown["picture"] and _png(shown["picture"])}
+    return shown | {"picture": _png(shown["picture"]) if shown["picture"] else None}
 
 
 def error(raised: BaseException) -> Output:

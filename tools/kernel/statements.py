@@ -12,10 +12,12 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from types import CodeType
 
-#: Methods that change their object, and also give an answer that may be used.
-CHANGING = {"pop", "popleft", "popitem", "setdefault", "send", "seed"}
+#: Methods whose answer may be used, and which change their object or show that it has changed.
+CHANGING = {"pop", "popleft", "popitem", "setdefault", "send", "seed", "cache_info"}
 #: What these make is changed by any use, as random numbers are.
 EXHAUSTIBLE = {"default_rng", "Random", "RandomState", "iter"}
+#: These only look at what they are given.
+SHOWING = {"print", "display", "plots", "plt", "checker"}
 #: Bound by ``from module import *``, and read by every statement.
 STAR = "*"
 
@@ -37,6 +39,8 @@ class Statement:
     touches: set[str] = field(default_factory=set)
     #: Those of them that count even if they are modules, as in ``random.seed(1)``.
     configures: set[str] = field(default_factory=set)
+    #: The names that it passes to a call whose answer it drops, as in ``shuffle(x)``.
+    hands_over: set[str] = field(default_factory=set)
     #: The top-level modules that it imports, anywhere.
     imports: set[str] = field(default_factory=set)
     node: ast.stmt | None = None
@@ -77,6 +81,9 @@ def _describe(statement: Statement, code: CodeType, node: ast.stmt) -> None:
     if isinstance(node, ast.If | ast.Try | ast.While | ast.Match):
         statement.reads |= statement.binds  # The branch that binds them may not be taken.
     for part in ast.walk(node):
+        match part:
+            case ast.Expr(ast.Call(function, given)) if not _root(function) & SHOWING:
+                statement.hands_over.update(*map(_root, given))
         match part:
             case ast.Import(names=names):
                 statement.imports |= {alias.name.partition(".")[0] for alias in names}
@@ -156,14 +163,18 @@ def _link(statement: Statement, history: dict[str, list[Statement]], edited: boo
                 used |= other.reads_later
                 touched |= other.touches & other.reads_later
     statement.needs = [each for name in sorted(used) for each in history.get(name, ())]
+    if edited and not statement.only_defines:
+        touched |= statement.hands_over & statement.reads
     for name in used & history.keys() - statement.binds:
         maker = history[name][0]
         if isinstance(maker.node, ast.Import | ast.ImportFrom):
             if name in statement.configures:
+                statement.changes.add(statement)  # A module is not made afresh, so this is.
                 history[name].append(statement)
         elif name in touched or (_exhaustible(maker) and not statement.only_defines):
-            statement.changes |= _aliases(maker)
-            history[name].append(statement)
+            statement.changes |= (makers := _aliases(maker))
+            for each in history.values():
+                each += [statement] * (each[0] in makers)
         elif edited and name in statement.reads and not isinstance(maker.node, ast.FunctionDef):
             history[name].append(statement)  # A reader's code may change it in any way.
     if isinstance(statement.node, ast.AugAssign):

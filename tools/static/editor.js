@@ -24,6 +24,7 @@ const Editor = (() => {
     const run = () => (editor.onRun(), true);
     return [
       cm.lineNumbers(),
+      innerWidth <= 600 ? cm.EditorView.lineWrapping : [],
       cm.history(),
       cm.python(),
       cm.indentUnit.of("    "),

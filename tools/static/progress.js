@@ -14,7 +14,7 @@
     const { text, correct } = Saved.get(item.dataset.answer);
     const state = correct ? "correct" : !text?.trim() ? "not started" : "written" in item.dataset ? "written" : "started";
     item.classList.toggle("done", MARKS[state] === "✓");
-    item.querySelector(".mark").textContent = MARKS[state];
+    item.querySelector(".sign").textContent = MARKS[state];
     item.querySelector(".state").textContent = state;
     for (const line of document.querySelectorAll(".live-tally")) {
       line.textContent = tally([...line.closest("section").querySelectorAll("[data-answer]")]);

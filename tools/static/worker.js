@@ -8,17 +8,18 @@ async function fetched(url) {
   return response;
 }
 
-async function start({ pyodide: folder, numpy, library, packages }) {
-  let arrived = 0;
-  const counted = (promise) => promise.then((value) => (status(`Loading Python: ${++arrived} of 5…`), value));
-  const bytes = (url) => counted(fetched(url).then((response) => response.arrayBuffer()));
-  const starting = import(`${folder}pyodide.mjs`).then(({ loadPyodide }) =>
-    loadPyodide({ indexURL: folder, packageBaseUrl: packages, env: { MPLBACKEND: "agg" } }),
+async function start({ pyodide: indexURL, stdlib: stdLibURL, numpy, library, packages }) {
+  let steps = 0;
+  const counted = (value) => (status(`Loading Python: ${++steps} of 4…`), value);
+  const bytes = (url) => fetched(url).then((response) => response.arrayBuffer()).then(counted);
+  const starting = import(`${indexURL}pyodide.mjs`).then(({ loadPyodide }) =>
+    loadPyodide({ indexURL, stdLibURL, packageBaseUrl: packages, env: { MPLBACKEND: "agg" } }),
   );
-  const [pyodide, zipped] = await Promise.all([counted(starting), bytes(library)]);
-  await counted(load(pyodide, [numpy ?? "numpy"]));
-  pyodide.unpackArchive(zipped, "zip", { extractDir: pyodide.sitePackages ?? "." });
-  await counted(pyodide.runPythonAsync("import bounded_agents"));
+  const [pyodide, ...archives] = await Promise.all([starting.then(counted), ...[library, numpy].filter(Boolean).map(bytes)]);
+  const extractDir = pyodide.pyimport("site").getsitepackages()[0];
+  for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
+  if (!numpy) await load(pyodide, ["numpy"]);
+  counted(pyodide.pyimport("bounded_agents"));
   const page = pyodide.pyimport("kernel.page").Page((json) => tell(JSON.parse(json)));
   page.take_over();
   return { pyodide, page, packages };
@@ -37,7 +38,7 @@ async function install({ pyodide, packages }, name) {
   const lock = (await (await fetched(`${packages}pyodide-lock.json`)).json()).packages;
   const wanted = new Set([name]);
   for (const each of wanted) lock[each].depends.forEach((dependency) => wanted.add(dependency));
-  const loaded = Object.keys(pyodide.loadedPackages).map((each) => each.replaceAll("_", "-"));
+  const loaded = ["numpy", ...Object.keys(pyodide.loadedPackages)].map((each) => each.replaceAll("_", "-"));
   const addresses = (names) =>
     names.filter((each) => !loaded.includes(each)).map((each) => new URL(lock[each].file_name, packages).href);
   // The package itself comes last, so that it is never there without what it needs.
