@@ -1,22 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# The code that runs is this copy's, even if .venv was copied with it from another.
+export PYTHONPATH := $(CURDIR)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book serve test lab lint bench refresh
+.PHONY: book serve test journeys lab lint bench refresh
 
-book: $(READY)  ## Build the book into _build/html
+book: $(READY)  ## Build the book into _build/html; CHAPTERS="2 7" SOLUTIONS=2 makes a course
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
 
 serve: book  ## Serve the book on this computer, so that its code runs; PORT=8001 picks another port
 	$(BIN)/python -m tools.serve $(PORT)
 
 test: book  ## Run the tests, with every notebook under nbval and the solutions twice
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --nbval -n 2 --dist loadscope
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --nbval -n 2 --dist loadscope -m "not journey"
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --nbval -n 2 --dist loadscope exercises/solutions
 
-lab: $(READY)  ## Open the chapters in JupyterLab
-	$(BIN)/jupyter lab --ServerApp.root_dir=. chapters/index.ipynb
+journeys: book  ## Run the slow tests, which go from end to end as a reader, a student and a lecturer
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal -m journey tests
+
+lab: $(READY)  ## Open JupyterLab in work/, a folder of your own
+	$(BIN)/python -m tools.workspace
+	cd work && ../$(BIN)/python -m jupyterlab chapters/index.ipynb
 
 lint: $(READY) node_modules/.package-lock.json  ## Check style and types; this needs npm
 	$(BIN)/ruff check .

@@ -2,7 +2,7 @@ title: Bounded Agents
 author: The Bounded Agents developers
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", _build, node_modules, tests, "**.ipynb_checkpoints"]
+exclude_patterns: [".*", _build, node_modules, tests, work, "**.ipynb_checkpoints"]
 
 execute:
   # tools/book.py runs the notebooks, side by side, and draws the sliders' frames.

@@ -1,25 +1,24 @@
 format: jb-book
 root: chapters/index
 parts:
+  - caption: Begin
+    chapters:
+      - file: docs/start
   - caption: Foundations
-    numbered: 1
     chapters:
       - file: chapters/01-planning
       - file: chapters/02-learning
       - file: chapters/03-delay
   - caption: Myopia
-    numbered: 1
     chapters:
       - file: chapters/04-reward-myopia
       - file: chapters/05-update-myopia
       - file: chapters/06-restaurant-search
   - caption: The optimal yardstick
-    numbered: 1
     chapters:
       - file: chapters/07-gittins-index
       - file: chapters/08-computing-the-index
   - caption: Putting it together
-    numbered: 1
     chapters:
       - file: chapters/09-price-of-myopia
       - file: chapters/10-inferring-bounds

@@ -21,7 +21,7 @@ PRESS = """async (box) => {
 
 
 def _checks(chromium: Browser, site: str) -> Iterator[Row]:
-    firsts, later = [], []
+    firsts, later = list[float](), list[float]()
     for path in sorted(notebooks.SOLUTIONS.glob("*.ipynb")):
         cells = notebooks.code_cells(notebooks.read(path))
         with chromium.new_context() as context:

@@ -30,7 +30,7 @@ def distinct(rows: Ints | Sequence[Ints]) -> tuple[Ints, Ints]:
 
 def starts_of(sizes: Ints) -> Ints:
     """Where ranges laid end to end start, in the type that `reduceat` needs on a 32-bit machine."""
-    return (sizes.cumsum() - sizes).astype(np.intp, copy=False)
+    return np.asarray(sizes.cumsum() - sizes, np.intp)
 
 
 def spread(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:

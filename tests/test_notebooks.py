@@ -1,5 +1,6 @@
 """What every notebook of the book must do, read from its stored cells and outputs."""
 
+import os
 import re
 
 import nbformat
@@ -104,6 +105,22 @@ def test_a_chapter_has_its_parts(path):
     assert f"(../exercises/solutions/{path.name})" in text
 
 
+@each(CHAPTERS)
+def test_a_fresh_chapter_shows_each_figure_and_folds_each_notice(path):
+    for cell in notebooks.read(path).cells:
+        for output in cell.get("outputs", ()):
+            if (data := output.get("data", {})).get("text/plain", "").startswith("<Figure"):
+                assert "data:image/png" in data["text/html"]
+        assert cell.source.count("**Notice.**") == cell.source.count('<details class="notice">')
+        if "assert " in cell.source and cell.cell_type == "code":
+            assert not re.search("(?m)^assert", cell.source)
+            assert 'if "BOUNDED_AGENTS_CHECK_PROSE" in os.environ:' in cell.source
+
+
+def test_the_closing_assertions_run_under_these_tests():
+    assert os.environ["BOUNDED_AGENTS_CHECK_PROSE"]
+
+
 @each(SOLUTIONS)
 def test_the_student_copy_has_not_drifted_from_its_solution(path):
     assert notebooks.read(path.parent.parent / path.name) == handouts.blank(notebooks.read(path))
@@ -116,6 +133,8 @@ def test_every_question_has_a_level_a_time_and_marks(path):
     levels = handouts.LEVEL.findall("\n".join(cell.source for cell in notebook.cells))
     assert [level == "Written" for level in levels] == [c.cell_type == "markdown" for c in answers]
     assert "Written" in levels
+    asked = [cell.source for cell in notebook.cells if handouts.LEVEL.search(cell.source)]
+    assert all("<summary>Hint" in question for question in asked)
     assert notebook.cells[-1].source == "checker.summary()"
     handouts.annotate(notebook)
     assert notebook == notebooks.read(path)

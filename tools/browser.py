@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import yaml
 from playwright.sync_api import Browser, sync_playwright
 
 from . import serve
-from .notebooks import BOOK, ROOT
+from .course import Course
+from .notebooks import BOOK
 
 #: Moves a slider and resolves, with the milliseconds taken, once the new picture is painted.
 MOVE = """async (slider, place) => {
@@ -29,16 +29,19 @@ MOVE = """async (slider, place) => {
 
 def pages() -> list[Path]:
     """Every page in the table of contents, as built."""
-    contents = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))
-    names = [chapter["file"] for part in contents["parts"] for chapter in part["chapters"]]
-    return [BOOK / f"{name}.html" for name in [contents["root"], *names]]
+    return [BOOK / f"{name}.html" for name in Course.chosen().pages()]
+
+
+def executable() -> str | None:
+    """Chromium, and if possible the build without windows, which opens a page far sooner."""
+    return shutil.which("chromium-headless-shell") or shutil.which("chromium")
 
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
     """A headless browser."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=executable())
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .notebooks import ROOT
@@ -72,17 +72,21 @@ def _fetch(folder: Path, command: list[str], files: list[Path]) -> str | None:
     return None
 
 
-def _library() -> bytes:
-    """The library and the kernel, as a zip that changes only when they do."""
+def _library(own_checks: Sequence[Path]) -> bytes:
+    """The library, the kernel and an instructor's checks, as a zip that changes only with them."""
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for package in (ROOT / "bounded_agents", ROOT / "tools" / "kernel"):
             for path in sorted(package.rglob("*.py")):
                 entry = zipfile.ZipInfo(path.relative_to(package.parent).as_posix())
                 archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+        for path in own_checks:
+            archive.writestr(zipfile.ZipInfo(path.name), path.read_bytes())
     return file.getvalue()
 
 
-def publish(vendor: Path, target: Path, report: Callable[[str], None]) -> None:
+def publish(
+    vendor: Path, target: Path, report: Callable[[str], None], own_checks: Sequence[Path] = ()
+) -> None:
     """Fill `target`. Each name holds a version, so that no browser mixes two editions."""
     shutil.rmtree(target, ignore_errors=True)
 
@@ -138,7 +142,7 @@ def publish(vendor: Path, target: Path, report: Callable[[str], None]) -> None:
         if stdlib
         else module("pyodide", "python_stdlib.zip"),
         "numpy": numpy and versioned("numpy.zip", numpy.read_bytes()),
-        "library": versioned("library.zip", _library()),
+        "library": versioned("library.zip", _library(own_checks)),
         "worker": versioned("worker.js", (ROOT / "tools" / "static" / "worker.js").read_bytes()),
         "editor": {name: module(name, file) for name, file in EDITOR.items()},
         "packages": packages.rstrip("/") + "/",

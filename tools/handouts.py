@@ -1,6 +1,7 @@
 """Make each student notebook from its solution notebook, with nbgrader's preprocessors.
 
-Run ``python -m tools.handouts FOLDER`` to put blank copies in a folder of your choice.
+Run ``python -m tools.handouts FOLDER [WEEK ...]`` to put blank copies in a folder of your choice,
+with the library. Numbers after the folder pick weeks.
 """
 
 import argparse
@@ -8,11 +9,18 @@ import copy
 import hashlib
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
-from nbgrader.preprocessors import ClearOutput, ClearSolutions, LockCells
+from nbgrader.preprocessors import (
+    ClearHiddenTests,
+    ClearMarkScheme,
+    ClearOutput,
+    ClearSolutions,
+    LockCells,
+)
 
 from . import notebooks
 
@@ -28,9 +36,14 @@ def is_answer(cell: Any) -> bool:
 
 
 def topic(notebook: Any) -> str:
-    """The topic whose checks a notebook uses."""
+    """The topic whose checks a notebook uses; a chapter has none."""
     code = "\n".join(cell.source for cell in notebooks.code_cells(notebook))
-    return str(re.findall(r'Checker\("(\w+)"', code)[0])
+    return str([*re.findall(r'Checker\("(\w+)"', code), ""][0])
+
+
+def own_checks(path: Path) -> list[Path]:
+    """The instructor's own checks that lie beside a notebook, if any do."""
+    return list(path.parent.glob(f"checks_{topic(notebooks.read(path))}.py"))
 
 
 def annotate(notebook: Any) -> None:
@@ -66,45 +79,86 @@ def fingerprint(notebook: Any) -> str:
     return hashlib.sha256(json.dumps(cells).encode()).hexdigest()[:16]
 
 
-def blank(solution: Any) -> Any:
-    """The student's copy of a solution notebook."""
-    notebook = copy.deepcopy(solution)
-    for step in (LockCells(), ClearSolutions(), ClearOutput()):
-        notebook, _ = step.preprocess(notebook, {})
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = cell.source.replace("](../../", "](../")
+def stamped(notebook: Any) -> Any:
+    """A notebook that records how it stands now, so that typing in it can be told later."""
     notebook.metadata.bounded_agents = {"blank": fingerprint(notebook)}
     return notebook
 
 
-def hand_out(solution: Path, folder: Path) -> None:
+def same_text(path: Path, other: Any) -> bool:
+    """Whether a file holds the cells of another notebook."""
+    try:
+        return fingerprint(notebooks.read(path)) == fingerprint(other)
+    except (ValueError, AttributeError):
+        return False
+
+
+def has_work(path: Path) -> bool:
+    """Whether a file may hold anything but a notebook as it was handed out."""
+    try:
+        present = notebooks.read(path)
+        return bool(present.metadata.bounded_agents.blank != fingerprint(present))
+    except (ValueError, AttributeError):
+        return True
+
+
+def offer(notebook: Any, target: Path) -> bool:
+    """Write a notebook, unless that would overwrite someone's work. Say if it is there now."""
+    if target.exists() and has_work(target):
+        return False
+    target.parent.mkdir(parents=True, exist_ok=True)
+    notebooks.write(notebook, target)
+    return True
+
+
+def blank(solution: Any) -> Any:
+    """The student's copy of a solution notebook."""
+    notebook = copy.deepcopy(solution)
+    for step in (
+        LockCells(),
+        ClearSolutions(),
+        ClearHiddenTests(),
+        ClearMarkScheme(),
+        ClearOutput(),
+    ):
+        notebook, _ = step.preprocess(notebook, {})
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = cell.source.replace("](../../", "](../")
+    return stamped(notebook)
+
+
+def hand_out(solution: Path, folder: Path, notebook: Any = None) -> None:
     """Write the student's copy into `folder`, unless that would overwrite someone's work."""
-    target = folder / solution.name
-    if target.exists():
-        try:
-            present = notebooks.read(target)
-            untouched = present.metadata.bounded_agents.blank == fingerprint(present)
-        except (ValueError, AttributeError):
-            untouched = False
-        if not untouched:
-            raise FileExistsError(
-                f"{target} has work in it, so it was left alone. Move it to get a blank one."
-            )
-    folder.mkdir(parents=True, exist_ok=True)
-    notebooks.write(blank(notebooks.read(solution)), target)
+    if not offer(notebook or blank(notebooks.read(solution)), target := folder / solution.name):
+        raise FileExistsError(
+            f"{target} has work in it, so it was left alone. Move it to get a blank one."
+        )
+    for file in own_checks(solution):
+        shutil.copyfile(file, folder / file.name)
 
 
 def main() -> None:
-    """Hand out every notebook, and report those that were left alone."""
+    """Hand out some weeks or all, and report the notebooks that were left alone."""
+    from . import copies, course  # These build on the functions above.
+
     parser = argparse.ArgumentParser(description="Write the exercise notebooks without solutions.")
     parser.add_argument("folder", type=Path)
-    folder, kept = parser.parse_args().folder, []
+    parser.add_argument("week", nargs="*", help="such as 5 or 05-update-myopia; by default, all")
+    options, kept = parser.parse_args(), []
+    try:
+        chosen = course.Course.chosen()
+        weeks = course.numbers("The list of weeks", " ".join(options.week), set(chosen.chapters))
+    except ValueError as error:
+        sys.exit(str(error))
     for solution in sorted(notebooks.SOLUTIONS.glob("*.ipynb")):
         try:
-            hand_out(solution, folder)
+            if course.number(solution) in weeks:
+                hand_out(solution, options.folder, copies.alone(solution, chosen))
         except FileExistsError as refusal:
             kept.append(str(refusal))
+    name, library = copies.wheel()
+    (options.folder / name).write_bytes(library)
     sys.exit("\n".join(kept) or None)
 
 

@@ -36,10 +36,11 @@ def _tag(cell: Any, *tags: str) -> Any:
     return cell
 
 
-def offer_download(notebook: Any, link: str) -> None:
-    """Put a link under the title."""
-    title, _, rest = notebook.cells[0].source.partition("\n")
-    notebook.cells[0].source = f"{title}\n\n{{download}}`{link}`\n{rest}"
+def head(notebook: Any, number: int | None, downloads: str) -> None:
+    """Give the title its number, which is the same in any course, and put links under it."""
+    title, _, rest = notebook.cells[0].source.removeprefix("# ").partition("\n")
+    numbered = f"{number}. {title}" if number else title
+    notebook.cells[0].source = f'# {numbered}\n\n<p class="downloads">{downloads}</p>\n{rest}'
 
 
 def chapter(notebook: Any, name: str) -> PageData:
@@ -75,13 +76,13 @@ def questions(blank: Any) -> list[dict[str, Any]]:
             found.append(latest)
         elif check := handouts.CHECK.search(cell.source):
             latest |= {"check": number, "exercise": check[1]}
-        elif "checker.solved" in cell.source:
+        elif "checker.solved" in cell.source and "tries" in latest:
             latest["tries"].append(number)
     return found
 
 
-def exercises(notebook: Any, blank: Any, file: str) -> PageData:
-    """Give each answer a box to type in, and fold away its solution and what that prints."""
+def exercises(notebook: Any, blank: Any, file: str, withheld: bool) -> PageData:
+    """Give each answer a box to type in, and fold away or leave out what solves it."""
     answers = questions(blank)
     tries = {number for answer in answers for number in answer.get("tries", ())}
     cells, number = [], -1
@@ -94,14 +95,18 @@ def exercises(notebook: Any, blank: Any, file: str) -> PageData:
             name = stub.metadata.nbgrader.grade_id
             cells.append(_markdown(f'<div class="{classes}" id="{name}">{shown}</div>'))
             cell.source = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", cell.source).strip()
-            cells += _folded("Solution" if coded else "Model answer", cell)
+            cells += [] if withheld else _folded("Solution" if coded else "Model answer", cell)
         elif coded and handouts.CHECK.search(cell.source):
             cells.append(_markdown(f'<div class="tag_live-{number}" hidden></div>'))
         elif coded and number in tries:
-            cells.append(_tag(nbformat.v4.new_code_cell(cell.source), f"live-{number}"))
-            cells += _folded("What this gives with the solution", _tag(cell, "remove-input"))
+            cells.append(_tag(nbformat.v4.new_code_cell(stub.source), f"live-{number}"))
+            _tag(cell, "remove-input")
+            cells += [] if withheld else _folded("What this gives with the solution", cell)
+        elif coded:
+            cell.source, cell.outputs = stub.source, [] if withheld else cell.outputs
+            cells.append(_tag(cell, f"live-{number}"))
         else:
-            cells.append(_tag(cell, f"live-{number}") if coded else cell)
+            cells.append(cell)
     # How to work in a notebook is no help on the page.
     lead = [part for part in cells[0].source.split("\n\n") if "NotImplementedError" not in part]
     cells[0].source = "\n\n".join([*lead, INSTRUCTIONS, NOTEBOOK_BAR])

@@ -5,18 +5,20 @@ A solution notebook also gets its nbgrader metadata, and a fresh student copy.
 
 import argparse
 import hashlib
+import re
 import sys
 from pathlib import Path
 
 from . import handouts, notebooks
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
 def refresh(path: Path) -> None:
     """Bring one notebook up to date, leaving out whatever would differ from run to run."""
     notebook, is_solution = notebooks.read(path), path.resolve().parent == notebooks.SOLUTIONS
-    notebooks.run(notebook)
+    notebooks.run(notebook, {"BOUNDED_AGENTS_CHECK_PROSE": "1"}, path.parent)
     language = {"name": "python", "pygments_lexer": "ipython3"}
     notebook.metadata = {"kernelspec": KERNEL, "language_info": language}
     for i, cell in enumerate(notebook.cells):
@@ -28,9 +30,13 @@ def refresh(path: Path) -> None:
             *cell.metadata.get("tags", ())
         }:
             cell.metadata.jupyter = {"source_hidden": True}
-        for output in cell.get("outputs", ()):
-            # A widget dies with its kernel; the readout beside it is what is worth storing.
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        if cell.cell_type == "code":
+            # A widget dies with its kernel; the still picture after it is what is worth storing.
+            cell.outputs = [out for out in cell.outputs if WIDGET not in out.get("data", {})]
+        for data in (
+            out.data for out in cell.get("outputs", ()) if "text/html" in out.get("data", {})
+        ):
+            data["text/html"] = re.sub(r" still-\w+", "", data["text/html"])
     if is_solution:
         handouts.annotate(notebook)
     notebooks.write(notebook, path)

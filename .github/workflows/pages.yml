@@ -8,10 +8,15 @@ on:
 
 permissions:
   contents: read
+  pages: read
 
 concurrency:
   group: pages
   cancel-in-progress: false
+
+env:
+  CHAPTERS: ${{ vars.CHAPTERS }}
+  SOLUTIONS: ${{ vars.SOLUTIONS }}
 
 jobs:
   build:
@@ -22,9 +27,14 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - id: pages
+        uses: actions/configure-pages@v6
+      # For a course, set the repository's variables CHAPTERS and SOLUTIONS.
       - run: make book
+        env:
+          BOOK_URL: ${{ steps.pages.outputs.base_url }}
       - name: Draw in the page, with matplotlib from Pyodide's own host
-        run: .venv/bin/pytest -q tests/book/test_figures_in_the_page.py
+        run: .venv/bin/pytest -q tests/book/test_figures_in_the_page.py ${{ vars.CHAPTERS && '-k slider' || '' }}
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

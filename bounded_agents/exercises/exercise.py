@@ -2,17 +2,27 @@
 
 import copy
 import inspect
+import re
 import reprlib
+import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-Status = Literal["not started", "not yet", "correct"]
+from . import rules
+
+Status = Literal["not checked", "not started", "not yet", "correct"]
+_ACCIDENTS: dict[type, str] = {
+    type(None): "the function returns nothing; is a `return` missing?",
+    RecursionError: "the calls go too deep; is a base case missing, or would a loop do?",
+    SystemExit: "an answer must return its result, and not exit",
+}
 
 
 class Verdict(NamedTuple):
@@ -39,6 +49,10 @@ class Exercise:
     :param slips: for each likely slip, in words, the answer that it gives to a case.
     :param judge: in place of `expected`, where many answers are right. It takes the given
         answer and the arguments, and returns a `Miss` or None.
+    :param accidents: for each kind of error, its likely cause. An answer with NaN in it counts
+        as a `ZeroDivisionError`, and one of None as ``type(None)``.
+    :param forbids: what the question rules out, from `rules`: `AGENT`, `LIBRARY`, `LOOPS` or a
+        `Ban` of your own.
     :param tolerance: the absolute error allowed; the default lets an answer be rounded to
         three decimals.
     """
@@ -48,30 +62,47 @@ class Exercise:
     expected: Callable[..., Any] | None = None
     slips: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     judge: Callable[..., Miss | None] | None = None
+    accidents: Mapping[type, str] = field(default_factory=dict)
+    forbids: tuple[rules.Ban, ...] = ()
     tolerance: float = 6e-4
 
-    def mark(self, answer: Callable[..., Any]) -> Verdict:
-        """Try `answer` on each case, up to the first that it fails."""
+    def mark(
+        self, answer: Callable[..., Any], cases: Iterable[tuple[Any, ...]] | None = None
+    ) -> Verdict:
+        """Try `answer` on each case, up to the first that it fails. By default, on its own."""
         if not callable(answer):
             return Verdict("not yet", ("Pass the function itself, without calling it.",))
-        # nbgrader gives no marks to a cell that prints a warning.
-        with warnings.catch_warnings(action="ignore"):
-            for case in self.cases():
+        keys = self.expected, self.judge
+        # nbgrader gives no marks to a cell that writes to standard error.
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(sys.stdout):
+            for case in self.cases() if cases is None else cases:
+                arguments = [*map(_fresh, case)]
                 try:
-                    given = answer(*map(_fresh, case))
-                    given = list(given) if inspect.isgenerator(given) else given
+                    with rules.watching(self.forbids, answer, keys) as objections:
+                        given = answer(*arguments)
+                        given = list(given) if inspect.isgenerator(given) else given
                 except NotImplementedError:
                     return Verdict("not started")
-                except Exception as error:
-                    return Verdict("not yet", (_call(answer, case), *_crash(error, answer)))
-                if miss := self._object(given, case):
+                except (Exception, SystemExit) as error:
+                    lines, slip = _crash(error, answer), self._accident(error.__cause__ or error)
+                else:
+                    if objections:
+                        return Verdict("not yet", (f"not allowed: {objections[0]}",))
+                    if not (miss := self._object(given, case)):
+                        continue
                     lines = [f"expected: {miss.expected}", f"given:    {show(given)}"]
-                    lines += [f"likely slip: {miss.slip}"] * bool(miss.slip)
-                    return Verdict("not yet", (_call(answer, case), *lines))
+                    slip = miss.slip
+                lines += [f"likely slip: {slip}"] * bool(slip)
+                return Verdict("not yet", (_call(answer, case), *lines))
         return Verdict("correct")
 
+    def _accident(self, event: object) -> str:
+        """The likely cause of an error, or of an answer of None."""
+        known = (*self.accidents.items(), *_ACCIDENTS.items())
+        return next((words for kind, words in known if isinstance(event, kind)), "")
+
     def _object(self, given: Any, case: tuple[Any, ...]) -> Miss | None:
-        no_return = "the function returns nothing; is a `return` missing?" * (given is None)
+        accident = self._accident(ZeroDivisionError() if "nan" in _numbers(given) else given)
         if self.expected is not None:
             expected = self.expected(*case)
             if same(given, expected, self.tolerance):
@@ -79,12 +110,25 @@ class Exercise:
             slips = (
                 s for s, wrong in self.slips.items() if same(given, wrong(*case), self.tolerance)
             )
-            return Miss(show(expected), no_return or next(slips, ""))
+            return Miss(show(expected), accident or next(slips, "") or rounding(given, expected))
         assert self.judge is not None
         try:
-            return self.judge(given, *case)
+            miss = self.judge(given, *case)
         except (TypeError, ValueError, LookupError, AttributeError) as error:
-            return Miss("an answer in the form that the question asks for", no_return or str(error))
+            miss = Miss("an answer in the form that the question asks for", str(error))
+        return miss and Miss(miss.expected, accident or miss.slip)
+
+
+def _numbers(value: Any) -> list[str]:
+    """The numbers that show in a value, as text."""
+    return re.findall(r"\bnan\b|\d+(?:\.\d+)?", show(value))
+
+
+def rounding(given: Any, expected: Any) -> str:
+    """The slip, if `given` is `expected` cut to one or two decimals; else nothing."""
+    digits = max((len(number.partition(".")[2]) for number in _numbers(given)), default=0)
+    rounded = digits in (1, 2) and same(given, expected, 0.5001 * 10.0**-digits)
+    return "this is rounded too far; return the number as it is, and round only to print" * rounded
 
 
 def same(given: Any, expected: Any, tolerance: float) -> bool:
@@ -148,11 +192,10 @@ def _call(answer: Callable[..., Any], case: tuple[Any, ...]) -> str:
     return f"input:    {getattr(answer, '__name__', 'answer')}({', '.join(map(show, case))})"
 
 
-def _crash(error: Exception, answer: Callable[..., Any]) -> list[str]:
+def _crash(error: BaseException, answer: Callable[..., Any]) -> list[str]:
     """The error, and the student's own line that led to it."""
     namespace = getattr(inspect.unwrap(answer), "__globals__", None)
-    own = [
-        step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is namespace
-    ]
+    steps = (traceback.walk_tb(each.__traceback__) for each in (error, error.__cause__) if each)
+    own = [step for walk in steps for step in walk if step[0].f_globals is namespace]
     where = traceback.StackSummary.extract(own[-1:])
     return [f"raised:   {type(error).__name__}: {error}", *(f"at:       {at.line}" for at in where)]

@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+import matplotlib as mpl
+from matplotlib.figure import Figure
 from PIL import Image
 
-from ..plots.style import PANEL
+from ..plots.style import PANEL, STYLE
 from ..simulation import luck
-from .canvas import Canvas
+from .canvas import DPI, Canvas, panels_of
 from .controls import Control
 
 
@@ -56,6 +58,13 @@ class Drawing:
                 f"The drawing function must return a line saying what happened, not {readout!r}."
             )
         return Frame(picture, readout)
+
+    def save(self, file: Any, format: str | None = None, **setting: Any) -> None:
+        """Save one setting, for a slide or a paper. The file's ending picks PDF, SVG or PNG."""
+        with mpl.rc_context(STYLE), luck.held():
+            figure = Figure(self.canvas.size, DPI, layout="constrained")
+            self.draw(*panels_of(figure, self.canvas.panels), **self.start | setting)
+            figure.savefig(file, format=format)
 
     def frame(self, **setting: Any) -> Frame:
         """Draw one setting; sliders that are left out stay at their start."""

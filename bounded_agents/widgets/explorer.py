@@ -3,11 +3,10 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from .._checks import positive, whole
 from ..plots.style import PANEL
-from . import live, static
+from . import live, notebook, static
 from .controls import Control
 from .drawing import Drawing
 
@@ -18,10 +17,13 @@ FRAMES_FOLDER = "BOUNDED_AGENTS_FRAMES"
 class Explorer(Drawing):
     """A figure with sliders. `explore` makes and shows one."""
 
-    def _repr_mimebundle_(self, **_: object) -> Any:
+    def _ipython_display_(self) -> None:
         if folder := os.environ.get(FRAMES_FOLDER):
-            return {"text/html": static.html(self, Path(folder))}
-        return live.bundle(self)
+            notebook.publish({"text/html": static.html(self, Path(folder))})
+        else:
+            notebook.show(
+                repr(self), notebook.still(self), live.widget(self) if self.controls else None
+            )
 
 
 def explore(

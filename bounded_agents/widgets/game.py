@@ -16,6 +16,7 @@ from ..limits import TooLarge
 from ..plots.style import PANEL
 from ..simulation import simulate
 from ..worlds import Bandit
+from . import notebook
 from .canvas import Canvas
 from .controls import text
 from .explorer import FRAMES_FOLDER
@@ -160,11 +161,14 @@ class Game:
         row = widgets.HBox(buttons, layout={"flex_flow": "row wrap"})
         return widgets.VBox([row, status, image, readout])
 
-    def _repr_mimebundle_(self, **_: object) -> Any:
+    def _ipython_display_(self) -> None:
+        about = f"<p>{len(self.bandit.arms)} arms, and {self.bandit.trials} pulls.</p>"
         if os.environ.get(FRAMES_FOLDER):
-            about = f"{len(self.bandit.arms)} arms, and {self.bandit.trials} pulls."
-            return {"text/html": f'<div class="explorer-game"><p>{about}</p></div>'}
-        return self.widget()._repr_mimebundle_() | {"text/plain": repr(self)}
+            notebook.publish({"text/html": f'<div class="explorer-game">{about}</div>'})
+        else:
+            notebook.show(
+                repr(self), f"{about}<p><i>To play, {notebook.RUN}.</i></p>", self.widget()
+            )
 
 
 def play(bandit: Bandit, truth: Any = None, seed: int | None = None) -> Game:

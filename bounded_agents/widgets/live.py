@@ -4,7 +4,7 @@ from typing import Any
 
 from .controls import text
 from .drawing import Drawing, Frame
-from .markup import encode, few_colours, rich
+from .markup import encode, rich
 
 
 def _label(label: str) -> str:
@@ -29,12 +29,16 @@ def widget(explorer: Drawing) -> Any:
             options=[(text(value), value) for value in control.live],
             value=control.start,
             description=_label(control.label),
-            description_allow_html=True,
             style={"description_width": "14em"},
             layout={"width": "36em", "max_width": "98%"},
         )
         for name, control in explorer.controls.items()
     }
+
+    for slider in sliders.values():
+        slider.description_allow_html = (
+            True  # ipywidgets 7 always allows it, and takes no such argument.
+        )
 
     def show(frame: Frame) -> None:
         if frame.picture is not None:
@@ -50,13 +54,3 @@ def widget(explorer: Drawing) -> Any:
         slider.observe(move, "value")
     show(explorer.first)
     return widgets.VBox([*sliders.values(), image, readout, widgets.HTML(rich(explorer.caption))])
-
-
-def bundle(explorer: Drawing) -> Any:
-    """What Jupyter displays. Without sliders it is a plain picture, which the notebook stores."""
-    if explorer.controls:
-        return widget(explorer)._repr_mimebundle_() | {"text/plain": repr(explorer)}
-    assert explorer.first.picture is not None
-    picture = encode(few_colours(explorer.first.picture), "png")
-    size = {"width": round(explorer.canvas.size[0] * 100)}
-    return {"image/png": picture, "text/plain": repr(explorer)}, {"image/png": size}

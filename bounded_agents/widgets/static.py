@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import os
 from html import escape
 from itertools import product
 from pathlib import Path
@@ -27,7 +28,10 @@ def _save(frame: Frame, folder: Path) -> str | None:
     digest = hashlib.sha256(picture.tobytes() + bytes(picture.getpalette() or [])).hexdigest()
     path = folder / f"{digest[:16]}.webp"
     if not path.exists():
-        path.write_bytes(encode(picture, "webp", lossless=True, quality=25, method=1))
+        # A build that is stopped must not leave half a picture under a whole one's name.
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(encode(picture, "webp", lossless=True, quality=25, method=1))
+        partial.replace(path)
     return path.name
 
 

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 from urllib.parse import urljoin
 from urllib.request import urlopen
 
@@ -16,7 +15,7 @@ def need(thing, reason):
 
 @pytest.fixture(scope="module")
 def chromium():
-    need(shutil.which("chromium"), "The browser tests need `chromium` on the path.")
+    need(browser.executable(), "The browser tests need `chromium` on the path.")
     with browser.chromium() as running:
         yield running
 

@@ -1,5 +1,6 @@
 """A reader in a browser, for the tests of the served book."""
 
+import re
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -21,9 +22,8 @@ def tab(chromium, site, path, *, packages=False, **options):
             route.abort()
 
         if not packages:
-            context.route(
-                lambda url: "/packages/" in url or not url.startswith((site, "blob:")), refuse
-            )
+            # A pattern is matched inside the browser, which is far quicker than a function.
+            context.route(re.compile(f"^(?!{re.escape(site)}|blob:)|/packages/"), refuse)
         page = context.new_page()
         page.goto(site + path)
         yield page

@@ -8,6 +8,8 @@ import pytest
 from tests.book.reader import press, write
 from tools import browser, bundle, notebooks
 
+pytestmark = pytest.mark.journey
+
 
 def test_without_npm_the_pages_run_on_the_same_files_from_a_cdn(
     chromium, site, tmp_path, monkeypatch

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.book.reader import PATIENCE, button, cell_with, press, tab, text_in, write
 from tools import notebooks
 
+pytestmark = pytest.mark.journey
 CHAPTERS = sorted(notebooks.CHAPTERS.glob("*.ipynb"))
 CITY = "chapters/06-restaurant-search.html"
 #: What in a cell shows that it needs more than numpy, at first or second hand.

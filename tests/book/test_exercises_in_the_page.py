@@ -16,6 +16,7 @@ from bounded_agents.exercises import Checker
 from tests.book.reader import PATIENCE, button, finish, press, tab, text_in, write
 from tools import handouts, notebooks, pages
 
+pytestmark = pytest.mark.journey
 SOLUTIONS = sorted(notebooks.SOLUTIONS.glob("*.ipynb"))
 FIRST = "exercises/solutions/01-planning.html"
 RELEASED = Path(__file__).parents[1] / "exercises/released/format-1"
@@ -132,12 +133,10 @@ def test_work_survives_a_reload_and_its_download_is_validated_and_graded(chromiu
         assert done.returncode == 0, done.stdout + done.stderr
 
     run("pytest", "--nbval-lax", path.name)
-    for folder, file in {"source": SOLUTIONS[0], "submitted/ada": path}.items():
-        (tmp_path / folder / "week").mkdir(parents=True)
-        shutil.copy(file, tmp_path / folder / "week")
-    for step in (["generate_assignment", "week"], ["autograde", "week"], ["export"]):
-        run("nbgrader", *step)
-    assert (tmp_path / "grades.csv").read_text().splitlines()[1].split(",")[-2] == "12.0"
+    (tmp_path / "in" / "ada").mkdir(parents=True)
+    shutil.copy(path, tmp_path / "in" / "ada")
+    run("tools.grade", "01-planning", "in", "out")
+    assert (tmp_path / "out" / "grades.csv").read_text().splitlines()[1] == "ada,12,12"
 
 
 def test_a_released_notebook_loads_and_replaces_work_only_undoably(chromium, site, tmp_path):
@@ -228,8 +227,8 @@ def test_an_exercise_can_be_done_at_phone_size(chromium, site):
         answer.get_by_role("textbox").tap()
         write(answer, LEDGE)
         button(answer, "Check").tap()
-        expect(answer.get_by_text("The ledge: correct")).to_be_in_viewport(timeout=PATIENCE)
         finish(page)
+        expect(answer.get_by_text("The ledge: correct")).to_be_in_viewport()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 

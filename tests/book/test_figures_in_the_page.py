@@ -10,7 +10,7 @@ from tests.book.reader import PATIENCE, button, cell_with, finish, press, tab, t
 from tools import notebooks
 from tools.explorers import explorers
 
-pytestmark = pytest.mark.usefixtures("packages")
+pytestmark = [pytest.mark.journey, pytest.mark.usefixtures("packages")]
 
 
 def test_an_edited_city_is_redrawn(chromium, site):
@@ -59,3 +59,32 @@ def test_the_game_is_played_to_its_end(chromium, site):
         expect(game.get_by_alt_text("Totals so far are you")).to_be_visible()
         button(game, "Play again").click()
         expect(game).to_contain_text("Game 2. Pulls left: 20.")
+
+
+def test_a_link_restores_the_sliders_and_the_figure_is_saved_as_it_stands(chromium, site, tmp_path):
+    with tab(chromium, site, "chapters/index.html", packages=True) as page:
+        page.get_by_role("slider").press("ArrowRight")
+        page.goto(page.get_by_role("link", name="Link", exact=True).get_attribute("href"))
+        expect(page.locator(".explorer-readout")).to_have_text("It ends at C and earns 3.96.")
+        button(page, "Full screen").click()
+        expect(page.locator("figure:fullscreen")).to_be_visible()
+        button(page, "Full screen").click()
+        for kind in ("SVG", "PDF"):
+            with page.expect_download(timeout=PATIENCE) as arriving:
+                button(page, f"Save {kind}").click()
+            arriving.value.save_as(tmp_path / kind)
+        assert (tmp_path / "PDF").read_bytes().startswith(b"%PDF")
+        native = explorers(notebooks.CHAPTERS / "index.ipynb")["dinner"]
+
+        def strokes(file):
+            return file.read_text().count("stroke: #009e73")
+
+        for bound in (1, 2):
+            native.save(tmp_path / f"{bound}.svg", bound=bound)
+        assert (
+            strokes(tmp_path / "SVG") == strokes(tmp_path / "2.svg") != strokes(tmp_path / "1.svg")
+        )
+
+        # This value is no stop of the book's, so Python has to draw it.
+        page.goto(f"{site}chapters/playground.html?hope=0.47#cell-1")
+        expect(page.locator(".live-output output").last).to_have_text("0.47", timeout=PATIENCE)

@@ -1,5 +1,6 @@
 """The built book, opened from disk with the network cut off."""
 
+import re
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlparse
@@ -20,7 +21,7 @@ def reading(chromium, path, **options):
     """Open a page, and fail if it reaches outside, misses a file or throws an error."""
     with chromium.new_context(**options) as context:
         page, faults = context.new_page(), []
-        context.route(lambda url: not url.startswith("file:"), lambda route: route.abort())
+        context.route(re.compile("^(?!file:|blob:)"), lambda route: route.abort())
         page.on("requestfailed", lambda request: faults.append(request.url))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(path.as_uri())
@@ -66,12 +67,14 @@ def test_a_page_works_offline(chromium, path):
         page.set_viewport_size({"width": 360, "height": 740})
         page.wait_for_function("document.documentElement.scrollWidth <= 360", timeout=5000)
 
-        if path.parent.name != "docs":
+        if (notebooks.ROOT / path.relative_to(notebooks.BOOK)).with_suffix(".ipynb").exists():
             offered = notebooks.read(local(page.locator("a.download").evaluate("a => a.href")))
             assert notebooks.code_cells(offered)
             assert not any(map(handouts.is_answer, offered.cells))
+        assert page.get_by_text("Notice.", exact=True).filter(visible=True).count() == 0
         if path.parent.name == "solutions":
-            assert page.locator("details.solution:not([open]) .cell_output").count() >= 4
+            assert page.locator("details.solution:not([open]) .cell_input").count() >= 6
+            assert page.locator("details.solution:not([open]) .cell_output").count() >= 3
             assert page.locator(".cell_output:visible", has_text=": correct").count() == 0
 
 
@@ -115,3 +118,12 @@ def test_search_finds_a_chapter(chromium):
         page.keyboard.press("Enter")
         expect(page.locator("ul.search a", has_text="Restaurant Search").first).to_be_visible()
         expect(page.get_by_text("Search finished")).to_be_visible()
+
+
+def test_a_notebook_is_saved_from_disk_under_a_name_of_its_own(chromium, tmp_path):
+    with reading(chromium, LANDING) as page:
+        with page.expect_download() as arriving:
+            page.locator("a.download").click()
+        arriving.value.save_as(path := tmp_path / arriving.value.suggested_filename)
+    assert path.name == "bounded-agents-index.ipynb"
+    assert "needs the `bounded_agents` library" in notebooks.read(path).cells[0].source

@@ -22,3 +22,23 @@ def test_prose_reruns_nothing_and_code_or_library_reruns_the_notebook(tmp_path):
     assert reruns("b", "print(1)", "x = 1") == (0, "b", "1\n")
     assert reruns("b", "print(2)", "x = 1") == (1, "b", "2\n")
     assert reruns("b", "print(2)", "x = 2") == (1, "b", "2\n")
+
+
+def test_a_stray_file_and_a_saved_widget_do_no_harm(tmp_path):
+    (tmp_path / "frames").mkdir()
+    (tmp_path / "frames" / ".DS_Store").touch()
+    saved = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("1")])
+    saved.metadata.widgets = {"application/vnd.jupyter.widget-state+json": {"state": {}}}
+    notebooks.write(saved, path := tmp_path / "page.ipynb")
+    store = frames.Store(tmp_path / "frames", "library")
+    store.update([path], print)
+    assert "widgets" not in store.executed(path).metadata
+
+
+def test_a_new_check_leaves_the_rest_of_the_book_alone(tmp_path):
+    (topics := tmp_path / "exercises" / "topics").mkdir(parents=True)
+    before = frames.library_digest(tmp_path)
+    (topics / "new.py").write_text("EXERCISES = {}")
+    assert frames.library_digest(tmp_path) == before
+    [checks] = frames.checks_of(notebooks.SOLUTIONS / "02-learning.ipynb")
+    assert checks.name == "learning.py"

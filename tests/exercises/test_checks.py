@@ -1,14 +1,16 @@
 """Every check, tried on the blank stub, on wrong answers, and on another right answer."""
 
+import copy
 import importlib
 import re
 from functools import cache
 
+import numpy as np
 import pytest
 
 from bounded_agents.exercises import Checker
 from bounded_agents.exercises.checker import topics
-from tools import handouts, notebooks
+from tools import handouts, marking, notebooks
 
 KEYS = [(topic, key) for topic in topics() for key in Checker(topic).exercises]
 every_check = pytest.mark.parametrize(("topic", "key"), KEYS)
@@ -68,3 +70,54 @@ def test_a_pasted_constant_fails(topic, key):
 @pytest.mark.parametrize("nonsense", [None, "text", [], float("nan")])
 def test_an_answer_of_the_wrong_kind_gets_feedback_and_no_traceback(topic, key, nonsense):
     assert Checker(topic).exercises[key].mark(lambda *_: nonsense).status == "not yet"
+
+
+@every_check
+def test_unseen_cases_are_fair_to_another_right_answer_and_stop_a_table(topic, key):
+    exercise, (right, _) = Checker(topic).exercises[key], trial_answers(topic, key)
+    solution, cases = solved_run(topic)[0][answer_name(topic, key)], marking.unseen(exercise, 7)
+    fair = [cases[i] for i in marking.fair(exercise, solution, cases)]
+    assert fair and not {*map(repr, fair)} & {*map(repr, exercise.cases())}
+    assert exercise.mark(right, fair) == ("correct", ())
+
+
+def answer_name(topic, key):
+    return re.search(rf'checker\.check\(\s*"{key}",\s*(\w+)', untouched_run(topic)[1])[1]
+
+
+@cache
+def solved_run(topic):
+    """The names that a solution notebook defines, and its cells that try the answers out."""
+    notebook = next(
+        each
+        for path in notebooks.SOLUTIONS.glob("*.ipynb")
+        if handouts.topic(each := notebooks.read(path)) == topic
+    )
+    sources, names = [cell.source for cell in notebooks.code_cells(notebook)], {}
+    for source in sources:
+        if "checker." not in source:
+            exec(source, names)
+    return names, [source for source in sources if "checker.solved" in source]
+
+
+def without_zeros(value):
+    return {k: v for k, v in value.items() if abs(v) > 1e-4} if isinstance(value, dict) else value
+
+
+FORMS = [without_zeros, tuple, np.array, lambda v: np.asarray(v).tolist(), lambda v: (x for x in v)]
+
+
+@every_check
+def test_any_form_of_answer_that_is_accepted_can_be_tried_out(topic, key):
+    (names, tries), name = solved_run(topic), answer_name(topic, key)
+    checker, solution = names["checker"], names[name]
+    sample = solution(*copy.deepcopy(next(iter(checker.exercises[key].cases()))))
+    tries = [source for source in tries if f'solved("{key}")' in source]
+    for form in FORMS if isinstance(sample, dict | list | tuple | np.ndarray) and tries else ():
+
+        def answer(*arguments, form=form):
+            return form(solution(*arguments))
+
+        checker.check(key, answer)
+        for source in tries:
+            exec(source, names | {name: answer})

@@ -51,12 +51,22 @@ def test_nbval_passes_only_a_correct_notebook(tmp_path, right, otherwise, says):
     assert "checker.py" not in result.stdout
 
 
+def test_nbval_fails_a_blank_notebook_outside_its_root_folder(tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    notebooks.write(submission(0)[0], tmp_path / "mine.ipynb")
+    result = command(
+        tmp_path / "elsewhere", "pytest", "--rootdir=.", "--nbval-lax", "../mine.ipynb"
+    )
+    assert result.returncode == 1 and "not started" in result.stdout
+
+
 def test_an_untouched_notebook_runs_to_its_summary():
     notebook, _ = submission(0)
     notebooks.run(notebook)
     assert "0 of" in notebook.cells[-1].outputs[0].text
 
 
+@pytest.mark.journey
 def test_nbgrader_gives_full_partial_and_zero_marks(tmp_path):
     (tmp_path / "source" / "week1").mkdir(parents=True)
     shutil.copy(SOLUTION, tmp_path / "source" / "week1")

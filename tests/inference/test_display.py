@@ -1,5 +1,7 @@
 """The picture of a posterior, and the bandit that a reader plays by hand."""
 
+from unittest import mock
+
 import pytest
 from matplotlib.figure import Figure
 
@@ -55,10 +57,16 @@ def test_a_rival_that_cannot_plan_the_bandit_sits_out():
     assert "greedy" in game.scores and "optimal" not in game.scores
 
 
+def shown(game):
+    with mock.patch("IPython.display.display") as display:
+        game._ipython_display_()
+    return [call.args[0] for call in display.call_args_list]
+
+
 def test_a_notebook_stores_the_same_text_whatever_the_luck():
-    assert play(BANDIT)._repr_mimebundle_()["text/plain"] == "<Game: 2 arms, 8 trials>"
+    assert shown(play(BANDIT))[-1]["text/plain"] == "<Game: 2 arms, 8 trials>"
 
 
 def test_the_built_book_gets_plain_html(monkeypatch, tmp_path):
     monkeypatch.setenv(FRAMES_FOLDER, str(tmp_path))
-    assert list(play(BANDIT)._repr_mimebundle_()) == ["text/html"]
+    assert [list(output) for output in shown(play(BANDIT))] == [["text/html"]]

@@ -107,8 +107,13 @@ def _explorer(explorer: Any) -> Output:
     from bounded_agents.widgets.controls import text
 
     sliders = [
-        {"label": c.label, "values": [*map(text, c.live)], "start": c.live.index(c.start)}
-        for c in explorer.controls.values()
+        {
+            "name": name,
+            "label": c.label,
+            "values": [*map(text, c.live)],
+            "start": c.live.index(c.start),
+        }
+        for name, c in explorer.controls.items()
     ]
     width, height = (round(100 * inches) for inches in explorer.canvas.size)
     shape = {"width": width, "height": height, "panels": explorer.canvas.panels}

@@ -1,5 +1,7 @@
 """Runs a cell as if the page had been run from the top, doing only the work that it needs."""
 
+import base64
+import io
 import json
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
@@ -40,7 +42,7 @@ class Page:
         surroundings.install(lambda value: self._screen.display(value), self._status)
 
     def handle(self, request: str) -> str:
-        """Answer one request from the page: `run`, `frame` or `press`, with its arguments."""
+        """Answer one request: `run`, `frame`, `press` or `save`, with its arguments."""
         action, *arguments = json.loads(request)
         self._screen = Screen(self._emit)
         invalidate_caches()  # A package may have arrived.
@@ -61,6 +63,7 @@ class Page:
         for module in sorted({name for each in needed for name in each.imports} & PACKAGES.keys()):
             if not find_spec(module):
                 return {"needs": PACKAGES[module]}
+        # An object that some statement changes is made afresh, so each run is the same.
         changed = {maker for statement in page for maker in statement.changes}
         self._done = {s.identity: self._done[s.identity] for s in page if s.identity in self._done}
         self._names.clear()
@@ -69,13 +72,14 @@ class Page:
             for statement in filter(needed.__contains__, page):
                 self._screen.open, grounds = statement.cell in cells, self._grounds(statement, page)
                 done = self._done.get(statement.identity)
-                # An object that some statement changes is made afresh, so each run is the same.
                 fresh = self._screen.open or statement in changed
                 if done is None or fresh or not _same(done.grounds, grounds):
                     self._execute(statement, grounds)
                 else:
                     self._names |= done.names
         finally:
+            for statement in changed:
+                self._done.pop(statement.identity, None)
             self._screen.show_figures()
             self._shown |= dict.fromkeys(cells, (self._names.copy(), self._screen.widgets))
         results = getattr(self._names.get("checker"), "progress", {})
@@ -121,6 +125,29 @@ class Page:
         game = self._widget(cell, number)
         game.press(button)
         return outputs.view(game)
+
+    def save(
+        self,
+        sources: list[str],
+        originals: list[str],
+        cell: int,
+        number: int,
+        shown: dict[str, str],
+        kind: str,
+    ) -> Output:
+        """A figure as a file, with each slider at the value that the page shows."""
+        live = self._shown.copy()
+        try:
+            if "needs" in (reply := self.run(sources, originals, [cell])):
+                return reply
+            from bounded_agents.widgets.controls import text
+
+            explorer = self._widget(cell, number)
+            values = {name: {text(v): v for v in c.live} for name, c in explorer.controls.items()}
+            explorer.save(file := io.BytesIO(), kind, **{n: values[n][shown[n]] for n in shown})
+            return {"file": base64.b64encode(file.getvalue()).decode()}
+        finally:
+            self._shown = live
 
     def _status(self, text: str) -> None:
         self._emit({"kind": "status", "text": text})

@@ -1,6 +1,6 @@
 // What chapters and exercises share: a page's cells, their saved text, and running them.
 /* global element, Python, Saved, Outputs */
-/* exported Page, Work, Runner, button */
+/* exported Page, Work, Runner, button, saveFile */
 const Page = (() => {
   const page = JSON.parse(document.getElementById("live-page").textContent);
   page.originals = page.cells.map((cell) => cell.source);
@@ -12,6 +12,19 @@ const Page = (() => {
 })();
 
 const button = (label, onclick, properties = {}) => element("button", { type: "button", onclick, ...properties }, label);
+
+function saveFile(name, content) {
+  const file = new Blob([content], { type: "application/octet-stream" });
+  element("a", { href: URL.createObjectURL(file), download: name }).click();
+}
+
+// From disk, a browser would show a notebook's JSON. Its twin script calls saveFile.
+for (const link of Python.fromDisk ? document.querySelectorAll("a.download[href$='.ipynb']") : []) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    document.head.append(element("script", { src: `${link.href}.js` }));
+  });
+}
 
 // One saved text. Its record has the `text`, if that is not the book's; `correct`, if that text
 // passed its check; and `undo`, the record that a reset or a loaded notebook replaced.
@@ -64,7 +77,7 @@ class Runner {
     this.context = { cell, elementOf: Page.elementOf, ask: (request) => this.ask(request) };
     this.waiting = 0;
     addEventListener("python-ended", () => {
-      const controls = this.output.querySelectorAll("input, button");
+      const controls = this.output.querySelectorAll("input, .live-game button");
       for (const control of controls) control.disabled = true;
       if (controls.length && !this.waiting) this.status.textContent = "Python was stopped. Run this again to use it.";
     });

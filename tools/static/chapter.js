@@ -1,5 +1,5 @@
 // A chapter's cells: each can be edited and run, and an output says when it is out of date.
-/* global element, button, Page, Work, Runner, Editor */
+/* global element, button, Page, Work, Runner, Editor, Figures */
 (() => {
   const upTo = (sources, cell) => JSON.stringify(sources.slice(0, cell + 1));
 
@@ -19,6 +19,7 @@
       const bar = element("div", { className: "live-bar" }, run, runner.stop, this.edit, this.reset, this.undo, runner.status);
       (this.fold ?? this.input).after(bar, this.mark, runner.output);
       box.classList.add("live-cell");
+      for (const figure of box.querySelectorAll("figure.explorer")) Figures.furnish(figure, index, Page.originals);
       box.querySelector(".explorer-game")?.append(button("Play", () => this.run(), { className: "primary" }));
       this.listing.querySelector("pre").addEventListener("click", ({ currentTarget }) => {
         const selection = getSelection();
@@ -61,7 +62,10 @@
       this.running = true;
       const { replaced } = await this.runner.run([this.index], sources);
       this.running = false;
-      if (replaced) this.ranWith = upTo(sources, this.index);
+      if (replaced) {
+        this.ranWith = upTo(sources, this.index);
+        for (const figure of this.runner.output.querySelectorAll(":scope > figure")) Figures.furnish(figure, this.index, sources);
+      }
       refresh();
     }
 
@@ -103,4 +107,9 @@
   document.querySelector("article").append(notice);
   const cells = Page.cells.map((cell, index) => new Cell(cell, index));
   for (const cell of cells) cell.work.watch(() => cell.update());
+
+  // A link may hold a setting that only Python can draw.
+  const linked = cells.find(({ box }) => `#${box.id}` === location.hash);
+  const figure = () => linked?.box.querySelector("figure.explorer");
+  if (figure() && !Figures.restore(figure())) linked.run().then(() => Figures.restore(figure()));
 })();

@@ -1,5 +1,5 @@
 // An exercise page: an editor for each answer, and the way to and from a notebook.
-/* global element, button, Page, Work, Runner, Editor */
+/* global element, button, saveFile, Page, Work, Runner, Editor */
 (() => {
   const gradeId = (cell) => cell.metadata?.nbgrader?.grade_id;
   const joined = (source) => [source].flat().join("");
@@ -59,6 +59,9 @@
       if (replaced) {
         this.checked = sources[this.cell];
         for (const runner of this.tries) runner.output.replaceChildren();
+        // On a phone, the feedback may well have landed below the screen.
+        const { top } = this.runner.stop.getBoundingClientRect();
+        if (top > 0 && top < innerHeight) this.runner.output.scrollIntoView({ block: "nearest" });
       }
       // A tick belongs to the text that was checked, which may have been edited since.
       const same = this.work.text === sources[this.cell];
@@ -77,8 +80,7 @@
       const text = answers.find((answer) => answer.id === gradeId(cell))?.work.record.text;
       if (text !== undefined) cell.source = text;
     }
-    const file = new Blob([`${JSON.stringify(notebook, null, 1)}\n`], { type: "application/x-ipynb+json" });
-    element("a", { href: URL.createObjectURL(file), download: Page.file }).click();
+    saveFile(Page.file, `${JSON.stringify(notebook, null, 1)}\n`);
   }
 
   // Returns what happened, in words. An answer that the file leaves blank keeps what is on the page.

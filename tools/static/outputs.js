@@ -28,8 +28,8 @@ const Outputs = (() => {
   }
 
   function explorer({ widget, caption, sliders, width, height, panels, picture, readout }, { cell, ask }) {
-    const labels = sliders.map(({ label, values, start }) => {
-      const input = element("input", { type: "range", min: 0, max: values.length - 1, value: start });
+    const labels = sliders.map(({ name, label, values, start }) => {
+      const input = element("input", { type: "range", name, min: 0, max: values.length - 1, value: start });
       input.dataset.stops = JSON.stringify(values);
       return element("label", {}, element("span", {}, ...rich(label)), input, element("output"));
     });

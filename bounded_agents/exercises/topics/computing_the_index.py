@@ -9,6 +9,7 @@ import numpy as np
 from ... import gittins
 from ..._arrays import Floats
 from ..exercise import Exercise, Miss, same
+from ..rules import LIBRARY, Ban
 
 Case = tuple[Any, ...]
 
@@ -120,10 +121,18 @@ def _cut_index(a: float, b: float, gamma: float, pulls: int) -> float:
     return float(gittins.indices(P, means, gamma)[0])
 
 
+_UNSOLVED: dict[type, str] = {
+    type(None): (
+        "linprog gives None when it finds no solution. It takes only A @ x <= b, so flip "
+        "the sign of both sides of each >=; and do return its x"
+    )
+}
+
 EXERCISES = {
     "stopping_set": Exercise(title="The stopping set", cases=_tables, judge=_judge_stopping_set),
     "runner_up": Exercise(
         title="Round 2 without a solver",
+        forbids=(LIBRARY, Ban("a linear solver", ("numpy.linalg", "scipy.linalg"))),
         cases=_chains,
         expected=_runner_up,
         slips={
@@ -150,6 +159,7 @@ EXERCISES = {
     ),
     "restart_values": Exercise(
         title="Restart as a linear program",
+        accidents=_UNSOLVED,
         cases=_states,
         expected=_restart_values,
         slips={
@@ -168,6 +178,7 @@ EXERCISES = {
     ),
     "lump_sum": Exercise(
         title="Let the solver name the offer",
+        accidents=_UNSOLVED,
         cases=_states,
         expected=_lump_sum,
         slips={

@@ -11,6 +11,7 @@ from ...discounting import exponential, hyperbolic
 from ...simulation import evaluate, imagine, simulate
 from ...worlds import World
 from ..exercise import Exercise, Miss
+from ..rules import AGENT
 
 Discount = Callable[[int], float]
 Moves = dict[str, dict[str, tuple[float, str]]]
@@ -166,6 +167,7 @@ EXERCISES = {
     ),
     "naive_week": Exercise(
         title="The naive cinema-goer",
+        forbids=(AGENT,),
         cases=_seasons,
         expected=_week,
         slips={

@@ -240,6 +240,12 @@ EXERCISES = {
     ),
     "joint_values": Exercise(
         title="Test the theorem",
+        accidents={
+            RecursionError: (
+                "the game has no last step, so a recursion never ends; start from zeros, and "
+                "repeat the equation in a loop"
+            )
+        },
         cases=_pairs,
         expected=_value_by_score(gittins.indices),
         slips={

@@ -12,7 +12,8 @@ from ...posteriors import beliefs
 from ...priors import Belief, Beta, Discrete
 from ...simulation import simulate
 from ...worlds import Arm, Bandit, long_shot_bandit
-from ..exercise import Exercise, Miss, same, show
+from ..exercise import Exercise, Miss, rounding, same, show
+from ..rules import LIBRARY
 
 Cases = Iterator[tuple[Any, ...]]
 Steps = list[tuple[int, float]]
@@ -36,12 +37,12 @@ def _judge_posterior(given: Any, logs: list[float]) -> Miss | None:
     right = np.exp(values - np.logaddexp.reduce(values))
     if same(given, right, 6e-4):
         return None
-    slip = ""
+    slip = rounding(given, right)
     if same(given, np.exp(values), 6e-4) or same(given, np.exp(values - values.max()), 6e-4):
         slip = "these are not scaled to sum to 1"
     elif np.isfinite(values).all() and same(given, values / values.sum(), 6e-4):
         slip = "this scales the logarithms themselves; take exp first"
-    if values.max() < -700:
+    if values.max() < -700 and not slip:
         slip = "exp of a very negative number is 0; subtract the largest logarithm first"
     return Miss(show(right), slip)
 
@@ -108,6 +109,7 @@ def _evidence_cases() -> Cases:
         yield curious, greedy, long_shot_bandit(trials)
     yield Agent(2), Agent(8, reward_bound=2), Bandit([Arm(Beta(1, 2), 2), Arm(Beta(1, 1))], 3)
     yield greedy, curious, Bandit([*FLAT, Arm(Discrete([0.4]), 1.5)], 2)
+    yield Agent(round(np.random.default_rng(1).uniform(4, 9), 1)), greedy, long_shot_bandit(2)
 
 
 def _evidence(player: Agent, rival: Agent, bandit: Bandit, pulls: int | None = None) -> float:
@@ -137,7 +139,15 @@ def _judge_offer(given: Any, bound: int, trials: int) -> Miss | None:
 
 EXERCISES = {
     "posterior": Exercise(
-        title="From logarithms to a posterior", cases=_posterior_cases, judge=_judge_posterior
+        title="From logarithms to a posterior",
+        accidents={
+            ArithmeticError: (
+                "exp of a very negative number underflows to 0; subtract the largest logarithm "
+                "first"
+            )
+        },
+        cases=_posterior_cases,
+        judge=_judge_posterior,
     ),
     "marginal": Exercise(
         title="A marginal",
@@ -154,6 +164,7 @@ EXERCISES = {
     ),
     "greedy_log_likelihood": Exercise(
         title="A likelihood from scratch",
+        forbids=(LIBRARY,),
         cases=_greedy_cases,
         expected=_greedy,
         slips={

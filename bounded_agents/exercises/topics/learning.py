@@ -11,7 +11,8 @@ from ...agents import Agent
 from ...posteriors import belief
 from ...priors import Beta, Discrete
 from ...worlds import Arm, Bandit, World
-from ..exercise import Exercise, Miss, same, show
+from ..exercise import Exercise, Miss, rounding, same, show
+from ..rules import AGENT, Ban
 
 Case = tuple[Any, ...]
 Chances = dict[str, float]
@@ -114,7 +115,9 @@ def _judge_weights(
         "wins and losses are swapped": prior.after(losses, wins),
     }
     slip = next((words for words, wrong in slips.items() if same(given, wrong.weights, 6e-4)), "")
-    if not sum(given) > 0:
+    if rounded := rounding(given, expected):
+        slip = rounded
+    elif not sum(given) > 0:
         slip = "every weight underflowed to 0; stay in logs until the largest is subtracted"
     elif abs(sum(given) - 1) > 0.01:
         slip = "the weights do not sum to 1"
@@ -159,6 +162,16 @@ def _gain(prior: Chances, payoffs: Table, sensor: Table | None = None) -> float:
     return _informed(prior, payoffs, sensor) - _informed(prior, payoffs, blind)
 
 
+def _unnormalised(prior: Chances, payoffs: Table, sensor: Table) -> float:
+    """The gain if each clue's worth is weighed by its chance once too often."""
+    total = 0.0
+    for clue in {clue for row in sensor.values() for clue in row}:
+        joint = {s: p * sensor[s].get(clue, 0) for s, p in prior.items()}
+        best = max(sum(p * pays[s] for s, p in joint.items()) for pays in payoffs.values())
+        total += sum(joint.values()) * best
+    return total - _informed(prior, payoffs, {s: {"nothing": 1.0} for s in prior})
+
+
 def _games() -> Iterator[Case]:
     yield from [(0.6, 1, 1, 1), (0.6, 1, 1, 2), (0.6, 1, 1, 3), (0.5, 2, 1, 3), (0.9, 1, 3, 4)]
     yield from [(0.55, 1, 1, 6), (0.4, 0.5, 1.5, 8), (0.7, 3, 2, 10), (0.35, 2, 5, 11)]
@@ -181,6 +194,9 @@ EXERCISES = {
     ),
     "update": Exercise(
         title="A belief update by hand",
+        accidents={
+            KeyError: "a state with no chance may be missing from a dict; use .get(state, 0)"
+        },
         cases=_updates,
         expected=_update,
         slips={
@@ -190,7 +206,17 @@ EXERCISES = {
             "this weighs before it moves, but the clue is about the new state": _weighed_first,
         },
     ),
-    "long_record": Exercise(title="Thousands of pulls", cases=_tallies, judge=_judge_weights),
+    "long_record": Exercise(
+        title="Thousands of pulls",
+        accidents={
+            ArithmeticError: (
+                "the weights underflow to 0; stay in logs until the largest is subtracted"
+            )
+        },
+        forbids=(Ban("the library's `Discrete`", ("bounded_agents.priors",)),),
+        cases=_tallies,
+        judge=_judge_weights,
+    ),
     "clairvoyance": Exercise(
         title="The value of knowing",
         cases=_decisions,
@@ -212,11 +238,15 @@ EXERCISES = {
             "this chooses as if the clue revealed the state": lambda prior, payoffs, _: _gain(
                 prior, payoffs
             ),
+            "each posterior must be normalised; this counts the chance of a clue twice": (
+                _unnormalised
+            ),
             "the action must be chosen after the clue, separately for each one": lambda *_: 0,
         },
     ),
     "first_pull": Exercise(
         title="Solve a bandit",
+        forbids=(AGENT,),
         cases=_games,
         expected=_first_pull,
         slips={

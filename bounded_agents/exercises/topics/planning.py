@@ -13,7 +13,7 @@ import numpy as np
 from ...agents import Agent
 from ...simulation import evaluate
 from ...worlds import World
-from ..exercise import Exercise, Miss, same, show
+from ..exercise import Exercise, Miss, rounding, same, show
 
 Case = tuple[Any, ...]
 Values = dict[str, float]
@@ -96,6 +96,8 @@ def _judge_softmax(given: Any, values: Values, alpha: float) -> Miss | None:
         slip = "a weight is too large or too small for a float, which leaves inf/inf or 0/0"
         if alpha == math.inf:
             slip = "inf * 0 is nan, so alpha = inf needs a case of its own"
+    elif rounded := rounding(given, expected):
+        slip = rounded
     elif abs(sum(given.values()) - 1) > 0.01:
         slip = "the chances do not sum to 1"
     elif alpha == math.inf and max(given.values()) > max(expected.values()):
@@ -232,7 +234,14 @@ EXERCISES = {
             "this takes one step too many": lambda steps, risk: _ledge(steps + 1, risk),
         },
     ),
-    "softmax": Exercise(title="Softmax without overflow", cases=_choices, judge=_judge_softmax),
+    "softmax": Exercise(
+        title="Softmax without overflow",
+        accidents={
+            OverflowError: "a weight is too large for a float; subtract the largest value first"
+        },
+        cases=_choices,
+        judge=_judge_softmax,
+    ),
     "backup": Exercise(
         title="A Bellman backup",
         cases=_backups,

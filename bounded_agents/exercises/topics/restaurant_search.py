@@ -10,6 +10,7 @@ import numpy as np
 from ... import Agent, World, evaluate, gridworld, simulate
 from ...worlds import RESTAURANT_TRUTH, restaurant_search
 from ..exercise import Exercise, Miss
+from ..rules import AGENT
 
 Cases = Iterator[tuple[Any, ...]]
 Qualities = dict[float, float]
@@ -232,6 +233,7 @@ EXERCISES = {
     ),
     "stroll": Exercise(
         title="A street of restaurants",
+        forbids=(AGENT,),
         cases=_street_cases,
         expected=_stroll,
         slips={

@@ -12,6 +12,7 @@ from ...priors import Beta
 from ...simulation import evaluate, simulate
 from ...worlds import Arm, Bandit, GridWorld, World, gridworld, long_shot_bandit, mountain, tiger
 from ..exercise import Exercise, Miss
+from ..rules import AGENT
 
 
 def _routes() -> Iterator[tuple[Any, ...]]:
@@ -123,6 +124,38 @@ def _lagging(world: World, belief: Mapping[Any, float], left: int, bound: float)
     return Agent(reward_bound=bound).expected_utilities(pairs)
 
 
+def _unnormalised(world: World, belief: Mapping[Any, float], left: int, bound: float) -> Any:
+    """The values if each belief keeps the chance of its observation in it, as a second factor."""
+    states = sorted(
+        {
+            *belief,
+            *(
+                s
+                for a in world.open_actions(next(iter(belief)))
+                for old in belief
+                for s in world.transition(old, a)
+            ),
+        }
+    )
+    weights, values = np.array([belief.get(s, 0) for s in states]), {}
+    for action in world.open_actions(states[0]):
+        values[action] = (
+            weights.sum()
+            * _values(world, dict(zip(states, weights / weights.sum(), strict=True)), 1, 1)[action]
+        )
+        moved = weights @ [
+            [world.transition(s, action).get(to, 0) for to in states] for s in states
+        ]
+        views = [world.observe(s, action) for s in states]
+        for seen in set().union(*views) if min(left, bound) > 1 else ():
+            if (joint := moved * [view.get(seen, 0) for view in views]).any():
+                later = _unnormalised(
+                    world, dict(zip(states, joint, strict=True)), left - 1, bound - 1
+                )
+                values[action] += joint.sum() * max(later.values())
+    return values
+
+
 def _contests() -> Iterator[tuple[Any, ...]]:
     hill = _named("mountain", mountain())
     yield from [(hill, 2), (hill, 6), (long_shot_bandit(10), 2), (long_shot_bandit(15), 3)]
@@ -145,6 +178,8 @@ def _mazes() -> Iterator[tuple[Any, ...]]:
     marsh = "@~~~B\n.###.\n.....\nA####"
     for cost in (-0.2, -2):
         yield (gridworld(marsh, {"A": 2, "B": 6}, terrain={"~": cost}, horizon=14, street=-0.1),)
+    near, far = np.random.default_rng(1).integers((1, 4), (3, 9)).tolist()
+    yield (gridworld(f"A{'.' * near}@{'.' * far}B", {"A": 1, "B": 9}, horizon=12, street=-0.1),)
 
 
 def _judge_potential(given: Any, world: GridWorld) -> Miss | None:
@@ -205,6 +240,7 @@ EXERCISES = {
     ),
     "mdp_values": Exercise(
         title="The reward-myopic agent for MDPs",
+        forbids=(AGENT,),
         cases=_walks,
         expected=lambda world, s, n, c: _values(world, {s: 1}, n, c),
         slips={
@@ -220,6 +256,8 @@ EXERCISES = {
     ),
     "pomdp_values": Exercise(
         title="The reward-myopic agent for POMDPs",
+        forbids=(AGENT,),
+        accidents={ZeroDivisionError: "an observation with no chance has no posterior; skip it"},
         cases=_doubts,
         expected=_values,
         slips={
@@ -227,6 +265,9 @@ EXERCISES = {
             "this counts C_g − 1 rewards": lambda world, b, n, c: _values(world, b, n, c - 1),
             "this looks past the end of the episode; use `left` too": (
                 lambda world, b, n, c: _values(world, b, world.horizon, c)
+            ),
+            "the next belief is not normalised; divide it by the chance of its observation": (
+                _unnormalised
             ),
             "this observes the old state; observe the next one": _lagging,
             "the imagined self never learns from its observation": (

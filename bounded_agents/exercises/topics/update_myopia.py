@@ -10,6 +10,7 @@ import numpy as np
 from ... import Agent, Arm, Bandit, Beta, Discrete, World, belief, evaluate
 from ...worlds import close_call_bandit, long_shot_bandit
 from ..exercise import Exercise, Miss
+from ..rules import AGENT, LOOPS
 
 Cases = Iterator[tuple[Any, ...]]
 Chances = dict[str, float]
@@ -96,12 +97,28 @@ def _pomdp_values(
     return list(agent(bound).expected_utilities(world).values())
 
 
+def _transposed(prior: Any, moves: Any, sights: Any, rewards: Any, steps: int, bound: float) -> Any:
+    """The values if beliefs move by T @ belief, which is no distribution and so needs a sum."""
+    values = rewards @ prior
+    for action, moved in enumerate(moves @ prior if steps > 1 else ()):
+        for joint in moved * sights[action].T if bound else [moved]:
+            scale = joint.sum() if bound else 1
+            if scale:
+                later = _transposed(
+                    joint / scale, moves, sights, rewards, steps - 1, max(0, bound - 1)
+                )
+                values[action] += scale * later.max()
+    return values
+
+
 def _mistake_cases() -> Cases:
     yield (Bandit([Arm(Discrete([0.55])), Arm(Beta(1, 1))], 5),)
     yield (Bandit([Arm(Discrete([0.6])), Arm(Beta(1, 1))], 4),)
     yield (close_call_bandit(4),)
     yield (Bandit([Arm(Beta(2, 1)), Arm(Beta(0.5, 0.5))], 5),)
     yield (long_shot_bandit(5, hope=0.55),)
+    known = round(np.random.default_rng(9).uniform(0.52, 0.58), 3)
+    yield (Bandit([Arm(Discrete([known])), Arm(Beta(1, 1))], 5),)
 
 
 @cache
@@ -183,6 +200,13 @@ EXERCISES = {
     ),
     "myopic_values": Exercise(
         title="Build the agent",
+        forbids=(AGENT,),
+        accidents={
+            ZeroDivisionError: (
+                "an impossible observation has no posterior, and gives 0 / 0; skip it"
+            ),
+            ValueError: "the shapes do not fit; is a matrix transposed? The old state picks a row",
+        },
         cases=_pomdp_cases,
         expected=_pomdp_values,
         slips={
@@ -197,6 +221,9 @@ EXERCISES = {
             ),
             "past the bound the belief must still go through the transition": partial(
                 _pomdp_values, frozen=True
+            ),
+            "the transition matrix is transposed; the old state picks the row, as in belief @ T": (
+                _transposed
             ),
         },
     ),
@@ -221,6 +248,7 @@ EXERCISES = {
     ),
     "fast_values": Exercise(
         title="Make it fast",
+        forbids=(LOOPS,),
         cases=_batch_cases,
         expected=_batch_values,
         slips={
