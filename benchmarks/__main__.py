@@ -15,6 +15,7 @@ PARTS = [
     "checks",
     "sliders",
     "page",
+    "grading",
     "build",
 ]
 

@@ -134,6 +134,8 @@ def rounding(given: Any, expected: Any) -> str:
 def same(given: Any, expected: Any, tolerance: float) -> bool:
     """Equality that does not mind list, tuple or array, rounding, or a dict's zero entries."""
     if isinstance(given, np.ndarray | np.generic):
+        if given.dtype == object and not given.ndim:  # What np.array makes of a dict.
+            return False
         given = given.tolist()
     if isinstance(expected, np.ndarray | np.generic):
         expected = expected.tolist()

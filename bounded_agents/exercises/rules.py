@@ -62,7 +62,9 @@ def watching(
         return None
 
     def notice(frame: FrameType, event: str, _: object) -> None:
-        if event == "call" and not objections and (loops or frame.f_code not in calls):
+        if event != "call" or objections or frame.f_globals is globals():
+            return
+        if loops or frame.f_code not in calls:
             calls[frame.f_code] += 1
             objections.extend(filter(None, [broken(frame)]))
 

@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shutil
 import subprocess
 import sys
 import time
@@ -12,14 +11,18 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tools import browser, notebooks
+from tools import browser, copies, notebooks
+from tools.course import Course
+
+pytestmark = pytest.mark.journey
 
 GAME = "from bounded_agents import widgets, worlds\nwidgets.play(worlds.long_shot_bandit(2))"
+PICTURES = ".jp-OutputArea img:visible"
 
 
 @pytest.fixture
 def lab(tmp_path):
-    shutil.copy(notebooks.CHAPTERS / "index.ipynb", tmp_path)
+    (tmp_path / "index.ipynb").write_text(copies.together(Course.chosen())["chapters/index.ipynb"])
     game = notebooks.read(tmp_path / "index.ipynb")
     game.cells = [nbformat.v4.new_code_cell(GAME)]
     notebooks.write(game, tmp_path / "game.ipynb")
@@ -75,7 +78,7 @@ def test_a_live_slider_changes_the_one_figure_and_agrees_with_the_book(chromium,
     assert after != before
 
     page = running(chromium, lab("index.ipynb"), cells=2)
-    readout, picture = page.locator(".explorer-readout"), page.locator(".jp-OutputArea img")
+    readout, picture = page.locator(".explorer-readout"), page.locator(PICTURES)
     expect(readout).to_have_text(before, timeout=90_000)
     first = picture.screenshot(timeout=20_000)
     page.locator(".noUi-handle").press("ArrowRight")
@@ -85,10 +88,36 @@ def test_a_live_slider_changes_the_one_figure_and_agrees_with_the_book(chromium,
     assert picture.screenshot() != first
 
 
+def test_a_chapter_shows_its_picture_when_fresh_and_after_save_restart_and_reopen(chromium, lab):
+    def is_still(page):
+        expect(page.get_by_text("This is a still picture")).to_be_visible(timeout=30_000)
+        expect(page.locator(PICTURES)).to_have_count(1)
+        assert page.locator(PICTURES).evaluate("image => image.naturalWidth") > 500
+        expect(page.locator(".jp-OutputArea-child:visible")).to_have_count(1)
+
+    def is_live(page):
+        expect(page.locator(".noUi-handle")).to_be_visible(timeout=90_000)
+        expect(page.get_by_text("This is a still picture")).to_be_hidden()
+        expect(page.locator(PICTURES)).to_have_count(1)
+
+    page = running(chromium, lab("index.ipynb"), cells=0)
+    is_still(page)
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    is_live(page)
+    page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    page.close()
+    page = running(chromium, lab("index.ipynb"), cells=0)
+    expect(page.get_by_text("model not found")).to_be_attached(timeout=60_000)
+    is_still(page)
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    is_live(page)
+
+
 def test_a_game_played_with_buttons_ends_in_a_picture(chromium, lab):
     page = running(chromium, lab("game.ipynb"), cells=1)
     for left in (1, 0):
         page.get_by_role("button", name="Pull arm 1").click()
         expect(page.get_by_text(f"Pulls left: {left}.")).to_be_visible(timeout=30_000)
     expect(page.get_by_text("Totals so far are you")).to_be_visible(timeout=30_000)
-    expect(page.locator(".jp-OutputArea img")).to_be_visible()
+    expect(page.locator(PICTURES)).to_have_count(1)

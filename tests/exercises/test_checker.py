@@ -62,7 +62,7 @@ def by_the_library(known, a, b, trials):
 
 
 def row_by_row(a, b, left):
-    return np.array([*map(lambda x, y: FAST(x[None], y[None], left)[0], a, b)])  # noqa: C417
+    return np.array([*map(lambda x, y: FAST(x[None], y[None], left)[0], a, b)])
 
 
 def in_a_comprehension(a, b, left):

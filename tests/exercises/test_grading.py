@@ -135,7 +135,8 @@ def test_a_whole_class(tmp_path):
 
 OWN = """
 from bounded_agents.exercises.exercise import Exercise
-EXERCISES = {"double": Exercise(title="Double", cases=lambda: [(1,), (4,)], expected=lambda x: x + x)}
+double = Exercise(title="Double", cases=lambda: [(1,), (4,)], expected=lambda x: x + x)
+EXERCISES = {"double": double}
 """
 
 

@@ -210,7 +210,7 @@ EXERCISES = {
         title="Thousands of pulls",
         accidents={
             ArithmeticError: (
-                "the weights underflow to 0; stay in logs until the largest is subtracted"
+                "the weights underflowed to 0; stay in logs until the largest is subtracted"
             )
         },
         forbids=(Ban("the library's `Discrete`", ("bounded_agents.priors",)),),

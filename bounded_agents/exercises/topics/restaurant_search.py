@@ -47,6 +47,10 @@ def _sight_cases() -> Cases:
         yield list(restaurant_search().rows), name
     yield ["..A....", ".###.#.", ".#C..#.", ".#####.", "...@..B"], "A"
     yield [".......", ".###.#.", ".#C..#A", ".#####.", "...@..."], "C"
+    rng = np.random.default_rng(0)
+    for _ in range(3):  # Two streets, joined by one gap in a wall.
+        rows = zip("A.@", ".#.", rng.integers(9, size=3).tolist(), strict=True)
+        yield [rest * at + key + rest * (8 - at) for key, rest, at in rows], "A"
 
 
 def _steps_to_window(rows: list[str], name: str, as_street: str = "") -> float:

@@ -5,12 +5,14 @@ from functools import partial
 import numpy as np
 from scipy.optimize import linprog
 
-from bounded_agents import gittins
 from bounded_agents.gittins import lecture
 
 
-def runner_up_by_ranking(P, r, gamma):
-    return list(gittins.ranking_steps(P, r, gamma))[1].gittins_index
+def runner_up_by_series(P, r, gamma):
+    """Sum the stay in the top state, step by step."""
+    top = np.argmax(r)
+    stay = gamma * P[:, top] * ((gamma * P[top, top]) ** np.arange(5000)).sum()
+    return np.delete((r + stay * r[top]) / (1 + stay), top).max()
 
 
 def runner_up_with_one_visit(P, r, gamma):
@@ -77,7 +79,7 @@ ANSWERS = {
         ],
     ),
     "runner_up": (
-        runner_up_by_ranking,
+        runner_up_by_series,
         [
             (lambda P, r, gamma: sorted(r)[-2], "second largest reward"),
             (runner_up_with_one_visit, "only once"),

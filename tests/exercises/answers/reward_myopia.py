@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from bounded_agents import Agent, evaluate, plain, simulate
+from bounded_agents import Agent, evaluate, simulate
 
 
 def sight(easy, hard, margin=0, offset=0):
@@ -20,25 +20,20 @@ def greedy(wins, losses, prizes, alpha, prior=1):
     return odds / odds.sum()
 
 
-def shortened(world, belief, left, bound, **options):
-    short = replace(world, prior=belief, horizon=min(left, bound))
-    return plain.expected_utilities(Agent(**options), short)
-
-
-def observes_too_soon(world, belief, left, bound):
-    found = dict.fromkeys(world.actions, 0)
-    for a in world.actions:
-        rows = defaultdict(Counter)
+def shortened(world, belief, left, bound, learns=True, too_soon=False, pick=max):
+    """Weights are never normalised: a value is linear in them."""
+    found = {}
+    for a in world.open_actions(next(iter(belief))):
+        found[a], rows = 0, defaultdict(Counter)
         for s, p in belief.items():
             for after, move in world.transition(s, a).items():
                 found[a] += p * move * world.utility(s, a, after)
-                for seen, sight in world.observe(s, a).items():
+                sights = world.observe(s if too_soon else after, a) if learns else {None: 1}
+                for seen, sight in sights.items() if world.open_actions(after) else ():
                     rows[seen][after] += p * move * sight
-        for row in rows.values():
-            if min(left, bound) > 1 and row.total():
-                new = {s: p / row.total() for s, p in row.items()}
-                later = observes_too_soon(world, new, left - 1, bound - 1)
-                found[a] += row.total() * max(later.values())
+        for row in rows.values() if min(left, bound) > 1 else ():
+            later = shortened(world, row, left - 1, bound - 1, learns, too_soon, pick)
+            found[a] += pick([*later.values()])
     return found
 
 
@@ -85,15 +80,15 @@ ANSWERS = {
         [
             (lambda world, s, left, bound: shortened(world, {s: 1}, left, bound + 1), "C_g + 1"),
             (lambda world, s, left, bound: shortened(world, {s: 1}, 8, bound), "past the end"),
-            (lambda world, s, n, c: shortened(world, {s: 1}, n, c, alpha=0), "take the best"),
+            (lambda world, s, n, c: shortened(world, {s: 1}, n, c, pick=np.mean), "take the best"),
         ],
     ),
     "pomdp_values": (
         shortened,
         [
             (lambda world, b, left, bound: shortened(world, b, left, bound + 1), "C_g + 1"),
-            (partial(shortened, update_bound=0), "never learns"),
-            (observes_too_soon, "old state"),
+            (partial(shortened, learns=False), "never learns"),
+            (partial(shortened, too_soon=True), "old state"),
             (
                 lambda world, *rest: shortened(
                     replace(world, observation=lambda s, _: {s: 1}), *rest

@@ -65,12 +65,12 @@ def searched_prior(safe):
 
 
 def batch(a, b, left, own_rival=False):
-    means, q = a / (a + b), np.empty(a.shape)
-    for game, arm in np.ndindex(a.shape):
-        rival = (means[game] if own_rival else np.delete(means[game], arm)).max()
-        after = gradient(a[game, arm], b[game, arm], rival) + means[game].max()
-        q[game, arm] = means[game, arm] + (left - 1) * after
-    return q.tolist()
+    mean = a / (a + b)
+    others = np.where(np.eye(a.shape[1], dtype=bool) & (not own_rival), -inf, mean[:, None])
+    rival, best = others.max(axis=2), mean.max(axis=1, keepdims=True)
+    up, down = ((a + 1) / (a + b + 1) - rival).clip(0), (rival - a / (a + b + 1)).clip(0)
+    rise = np.where(mean <= rival, mean * up, (1 - mean) * down)
+    return (mean + (left - 1) * (rise + best)).tolist()
 
 
 ANSWERS = {
