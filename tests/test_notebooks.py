@@ -133,7 +133,8 @@ def test_every_question_has_a_level_a_time_and_marks(path):
     levels = handouts.LEVEL.findall("\n".join(cell.source for cell in notebook.cells))
     assert [level == "Written" for level in levels] == [c.cell_type == "markdown" for c in answers]
     assert "Written" in levels
-    asked = [cell.source for cell in notebook.cells if handouts.LEVEL.search(cell.source)]
+    asked = re.split(r"(?m)^## \d", "\n".join(cell.source for cell in notebook.cells))[1:]
+    assert len(asked) == len(levels)
     assert all("<summary>Hint" in question for question in asked)
     assert notebook.cells[-1].source == "checker.summary()"
     handouts.annotate(notebook)
