@@ -30,7 +30,7 @@ def test_each_visible_cell_prints_what_the_notebook_stores(chromium, site, path)
                 continue
             box = page.locator(f".tag_live-{number}")
             shown = press(box, "Run")
-            if "could not be loaded" in box.locator(".live-status").text_content():
+            if "could not be loaded" in box.locator(".live-status").first.text_content():
                 assert HEAVY.search(cell.source), cell.source
                 expect(box.locator(".cell_output:visible")).to_have_count(min(1, len(cell.outputs)))
             else:

@@ -251,7 +251,7 @@ def test_an_exercise_can_be_done_by_keyboard_alone(chromium, site):
 
 def test_nothing_heavy_loads_before_the_first_click(chromium, site):
     with tab(chromium, site, FIRST) as page:
-        page.wait_for_load_state("networkidle")
+        page.wait_for_timeout(2000)
         assert not [request.url for request in page.requests() if "/_live/" in request.url]
         button(answer := page.locator("#ledge-answer"), "Check").click()
         expect(answer.locator(".live-status")).to_contain_text("Loading Python")

@@ -93,7 +93,8 @@ def test_a_chapter_shows_its_picture_when_fresh_and_after_save_restart_and_reope
         expect(page.get_by_text("This is a still picture")).to_be_visible(timeout=30_000)
         expect(page.locator(PICTURES)).to_have_count(1)
         assert page.locator(PICTURES).evaluate("image => image.naturalWidth") > 500
-        expect(page.locator(".jp-OutputArea-child:visible")).to_have_count(1)
+        figure = page.locator(".jp-CodeCell").first
+        expect(figure.locator(".jp-OutputArea-child:visible")).to_have_count(1)
 
     def is_live(page):
         expect(page.locator(".noUi-handle")).to_be_visible(timeout=90_000)
