@@ -14,7 +14,6 @@ from bounded_agents import (
     Discrete,
     GittinsAgent,
     TooLarge,
-    World,
     evaluate,
     exponential,
     gridworld,
@@ -22,6 +21,7 @@ from bounded_agents import (
     simulate,
     worlds,
 )
+from tests.examples import endless_tree
 
 TIGER, BANDIT, CITY = worlds.tiger(), worlds.two_arm_bandit(5), worlds.restaurant_search()
 SURE = Bandit([Arm(Discrete([0, 1]))], trials=30)
@@ -171,13 +171,7 @@ def test_a_plan_that_is_too_large_names_the_bound_to_lower():
 
 
 def test_an_endless_world_refuses_the_optimal_agent_and_still_serves_a_myopic_one():
-    tree = World(
-        prior={1: 1},
-        actions=(0, 1, 2),
-        transition=lambda s, a: {3 * s + a: 1},
-        utility=lambda s, a, n: a,
-        horizon=40,
-    )
+    tree = endless_tree(40)
     with pytest.raises(TooLarge, match="reward_bound"):
         values(tree)
     assert evaluate(Agent(reward_bound=3), tree) == 80

@@ -22,15 +22,10 @@ from bounded_agents import (
     worlds,
 )
 from bounded_agents.planning.pomdp import graph
+from tests.examples import endless_tree
 
 ICE = gridworld("@...\n....\n....\n...G", {"G": 1}, horizon=12, slip=0.2)
-TREE = World(
-    prior={1: 1},
-    actions=(0, 1, 2),
-    transition=lambda s, a: {3 * s + a: 1},
-    utility=lambda s, a, n: a,
-    horizon=12,
-)
+TREE = endless_tree(12)
 BANDIT = Bandit([Arm(Beta(1, 1)), Arm(Beta(2, 1))], 8)
 
 

@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 import sys
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ class Build:
     def __init__(self, app: Sphinx, course: Course) -> None:
         self.course, self.paths, self.out = course, course.notebooks(), Path(app.outdir)
         self.shown = [path for path in self.paths if not course.withholds(path)]
+        self._page = cache(self._make_page)  # Reading a page and writing it both need this.
         library = frames.library_digest()
         self.store = frames.Store(self.out.parent / "frames", library)
         tools = frames.digest_of(
@@ -66,7 +67,7 @@ class Build:
         page = path.relative_to(ROOT).as_posix()
         return relink(text, path, lambda to: seen_from(page, to) if self.course.holds(to) else None)
 
-    def _page(self, path: Path) -> tuple[Any, pages.PageData]:
+    def _make_page(self, path: Path) -> tuple[Any, pages.PageData]:
         withheld = self.course.withholds(path)
         notebook = notebooks.as_shown(path) if withheld else self.store.executed(path)
         if path.parent == SOLUTIONS:

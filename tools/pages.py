@@ -9,7 +9,7 @@ from typing import Any
 import nbformat
 from docutils.nodes import make_id
 
-from . import handouts, notebooks
+from . import course, handouts, notebooks
 
 #: What the scripts need to know of a page, as JSON.
 PageData = dict[str, Any]
@@ -131,7 +131,7 @@ def progress(solutions: list[Path]) -> str:
                 f'<a href="{link}">{title}</a><span class="state"></span></li>'
             )
         topic = blank.cells[0].source.partition("\n")[0].removeprefix("# Exercises: ")
-        heading = f"## Chapter {int(path.name[:2])}: {topic}"
+        heading = f"## Chapter {course.number(path)}: {topic}"
         parts += [
             heading,
             '<p class="live-tally"></p>',

@@ -38,12 +38,11 @@ def _take_over(path: Path, course: Course) -> Iterator[str]:
     """Copy a notebook into the student's folder, beside any other work of theirs on it."""
     name = path.relative_to(ROOT).as_posix()
     try:
-        notebook = notebooks.read(path)
+        notebook = notebooks.as_shown(path)
     except (ValueError, AttributeError):
         yield f"{name} is damaged, so it was left where it is."
         return
     copies.point_links(notebook, path, copies.address_in_folder(name, course))
-    notebook.cells = [c for c in notebook.cells if "remove-cell" not in c.metadata.get("tags", ())]
     record = WORK / ".taken-over"
     if (mark := handouts.fingerprint(notebook)) in (record.read_text() if record.exists() else ""):
         return

@@ -75,10 +75,12 @@ class HistoryChooser(Chooser):
         kinds = np.empty(len(now), np.int64)
         for column, key in enumerate(keys):
             kinds[column] = numbers.setdefault(key, len(pasts))
-            if len(numbers) > len(pasts) and memory:
+            if len(numbers) == len(pasts):
+                continue
+            if memory:
                 world, start, history = memory[0][column]
                 pasts.append((world, start, (*history, key[1])))
-            elif len(numbers) > len(pasts):
+            else:
                 pasts.append((*now.opening(column), ()))
         return np.fromiter(pasts, object, len(pasts))[kinds], kinds
 
@@ -87,8 +89,8 @@ class HistoryChooser(Chooser):
 
     def chances(self, now: Situations, memory: Memory) -> Floats:
         _, first, kind = np.unique(memory[1], return_index=True, return_inverse=True)
-        found = now.take(first).indifference().q
-        menus = now.take(first).menus()
+        different = now.take(first)
+        found, menus = different.indifference().q, different.menus()
         for i, (world, start, history) in enumerate(
             progress(memory[0][first], "choosing", len(first))
         ):

@@ -36,8 +36,8 @@ def untouched_run(topic):
 def test_the_blank_stub_is_not_started(topic, key):
     names, code = untouched_run(topic)
     assert handouts.CHECK.findall(code).count(key) == 1
-    stub = re.search(rf'checker\.check\(\s*"{key}",\s*(\w+)', code)[1]
-    assert names["checker"].exercises[key].mark(names[stub]).status == "not started"
+    stub = names[answer_name(topic, key)]
+    assert names["checker"].exercises[key].mark(stub).status == "not started"
 
 
 @every_check
