@@ -17,12 +17,14 @@ from bounded_agents import (
     Discrete,
     Forgetful,
     World,
+    beliefs,
     plain,
     simulate,
     worlds,
 )
-from bounded_agents.planning import backup
+from bounded_agents.planning import softmax
 from bounded_agents.planning.bandit import values
+from bounded_agents.planning.pomdp import repeats
 
 SIZES = st.sampled_from([1e-300, 1e-9, 0.3, 1, 7, 1e6, 1e15])
 CHANCES = st.sampled_from([0, 1e-200, 1e-17, 1e-9, 0.2, 0.5, 0.9, 1 - 1e-12, 1])
@@ -128,11 +130,30 @@ def test_skipping_steady_backups_changes_no_value(alpha, bound, world):
     assert agent.expected_utilities(world) == pytest.approx(expected, abs=1e-10)
 
 
+def walked(agent, world):
+    """One episode's history, and the number of backups that its plans took."""
+    with mock.patch.object(softmax, "value", wraps=softmax.value) as counted:
+        return simulate(agent, world, seed=0).history(), counted.call_count
+
+
 @pytest.mark.parametrize("world", [worlds.tiger(), CAFES], ids=range(2))
 def test_an_update_myopic_walk_takes_backups_in_proportion_to_its_length(world):
-    def backups(horizon):
-        with mock.patch.object(backup, "back_up", wraps=backup.back_up) as counted:
-            simulate(Agent(update_bound=2), replace(world, horizon=horizon), seed=0)
-        return counted.call_count
+    short, long = (walked(Agent(update_bound=2), replace(world, horizon=n))[1] for n in (30, 300))
+    assert long < 13 * short
 
-    assert backups(300) < 13 * backups(30)
+
+def test_a_noisy_walk_makes_one_long_plan_for_each_different_belief():
+    world = worlds.tiger(300)
+    history, backups = walked(Agent(1, update_bound=1), world)
+    odds = {round(np.log(b["left"] / b["right"]), 6) for b in beliefs(world, history)}
+    assert backups < (len(odds) + 5) * 300 < 300 * 300 / 8
+
+
+@pytest.mark.parametrize("kept", [2, 64])
+@pytest.mark.parametrize("agent", [Agent(0.3, update_bound=1), Agent(0.3, 12, 2), Agent(0.3, 25)])
+def test_plans_that_share_their_endings_choose_as_fresh_plans_do(agent, kept):
+    world = worlds.tiger(40)
+    history = simulate(Agent(0.02), world, seed=0).history()
+    fresh = [agent.action_probabilities(world, history[:t])[a] for t, (a, _) in enumerate(history)]
+    with mock.patch.object(repeats, "ENDINGS", kept):
+        assert agent.log_likelihood(world, history) == pytest.approx(np.log(fresh).sum(), abs=1e-9)

@@ -117,6 +117,9 @@ def test_refusals_name_their_cause():
     )
     with pytest.raises(ValueError, match="which actions are open"):
         TreeSearch(100).expected_utilities(hidden_menu)
+    with pytest.raises(ValueError, match=r"In utility\(0, 'go', 1\), ZeroDivisionError"):
+        broken = replace(hidden_menu, actions=("go",), utility=lambda state, *_: 1 / state)
+        TreeSearch(100).expected_utilities(broken)
 
 
 @pytest.mark.parametrize(

@@ -26,10 +26,6 @@ Layer = dict[Hashable, ActionValues]
 
 #: The most action values that are stored at once while episodes run.
 STORED = 12_000_000
-#: A plan looks for steady growth after 2, 4, 8, ... backups, and then once in this many.
-PATIENCE = 8
-#: Growth counts as steady if it is so to this share of each value, which is rounding error.
-STEADY = 4e-15
 
 
 class Expectation(NamedTuple):
@@ -50,9 +46,6 @@ class Lookahead(Protocol):
 
     def width(self, depth: int) -> int:
         """The number of (belief, action) pairs in a layer."""
-
-    def same_since(self, depth: int) -> int:
-        """The first depth from which every layer up to this one has the same beliefs and links."""
 
     def expectations(
         self, depth: int, weight: float | Floats, later: Values | None
@@ -141,46 +134,19 @@ def _value_without_learning(
     return values
 
 
-class _Countdown:
-    """The depths of a plan, from the last. Lowering `left` skips some."""
-
-    def __init__(self, left: int) -> None:
-        self.left = left
-
-    def __iter__(self) -> Iterator[int]:
-        while self.left:
-            self.left -= 1
-            yield self.left
-
-
-def _steady_growth(
-    ahead: Lookahead, depth: int, earlier: Values, before: Values, after: Values
-) -> Values | None:
-    """What one more backup adds to each value, if every later one of this layer must add the same.
-
-    That is so if, whatever the action, the growth expected in the next belief is this one's own.
-    Every Q in a belief then grows alike, and no choice ever changes.
-    """
-    growth = {key: after[key] - before[key] for key in after}
-    for key, now in growth.items():  # A quick sign that it is too soon to ask.
-        if abs(now - before[key] + earlier[key]).max() > STEADY * abs(after[key]).max():
-            return None
-    for key, expected, closed, _ in ahead.expectations(depth, 0.0, growth):
-        expected -= growth[key]
-        unsteady = np.abs(expected, out=expected) > STEADY * np.abs(after[key])
-        if (unsteady if closed is None else unsteady & (closed[:, None] == 0)).any():
-            return None
-    return growth
-
-
 def plan(
-    settings: PlanSettings, ahead: Lookahead, steps: int | Ints, keep_all: bool = False
+    settings: PlanSettings,
+    ahead: Lookahead,
+    steps: int | Ints,
+    later: Values | None = None,
+    keep_all: bool = False,
 ) -> list[Layer]:
     """Q at the roots of a plan of `steps` rewards and, if `keep_all`, in each later layer.
 
-    Where beliefs stand still, `steps` may differ from root to root, as long as all pass C_m.
+    `later` is what comes after those steps, if anything does. Where beliefs stand still, `steps`
+    may differ from root to root, as long as all pass C_m.
     """
-    layers, later = int(np.max(steps)), None
+    layers = int(np.max(steps))
     if ahead.still and settings.updates < layers:
         layers = max(settings.updates, 1)
         later = _value_without_learning(settings, ahead, settings.updates, layers, steps)
@@ -190,19 +156,10 @@ def plan(
                 {key: ActionValues(q + later[key], closed) for key, (q, closed) in root.items()}
             ]
     found, step = [], _for_every_plan if settings.foresees_change else _for_one_plan
-    repeats = ahead.same_since(layers - 1) < layers - 1
-    may_skip, depths = repeats and settings.gamma == 1 and not keep_all, _Countdown(layers)
-    before: Values | None = None
-    for done, depth in enumerate(progress(depths, "planning", layers), 1):
-        keep, earlier, before = keep_all or depth == 0, before, later if may_skip else None
-        later, kept = step(settings, ahead, depth, later, keep)
+    for depth in progress(reversed(range(layers)), "planning", layers):
+        later, kept = step(settings, ahead, depth, later, keep := keep_all or depth == 0)
         if keep:
             found.append(kept)
-        elif earlier and before and (done.bit_count() == 1 or done % PATIENCE == 0):
-            first = max(1, ahead.same_since(depth + 2))
-            if first < depth and (growth := _steady_growth(ahead, depth, earlier, before, later)):
-                later = {key: v + (depth - first) * growth[key] for key, v in later.items()}
-                depths.left, before = first, None
     return found[::-1]
 
 

@@ -1,8 +1,8 @@
 """An agent's way of thinking, fitted to one horizon."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from .._arrays import Floats, Ints
@@ -22,6 +22,8 @@ class PlanSettings:
     horizon: float
     #: On a bandit: a factor on every prize, for each of the tallies that are planned for.
     stakes: Floats | None = None
+    #: In a `World`: for some layers of earlier plans, their values with 0, 1, 2, ... steps left.
+    endings: dict[Hashable, list[Floats]] = field(default_factory=dict, compare=False)
 
     def for_roots(self, roots: Ints | slice) -> "PlanSettings":
         """The settings for some of those tallies."""

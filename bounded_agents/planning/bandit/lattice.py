@@ -122,9 +122,6 @@ class Lattice:
     def width(self, depth: int) -> int:
         return math.comb(depth + sum(self._kinds) - 1, depth) * len(self.prizes) * len(self.roots.T)
 
-    def same_since(self, depth: int) -> int:
-        return depth
-
     def settle(self, depth: int, q: Floats, closed: Floats | None) -> Floats:
         if (lowest := min(map(min, self.arms.prizes))) >= 0:
             return q

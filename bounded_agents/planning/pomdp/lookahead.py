@@ -83,9 +83,15 @@ class GraphLookahead:
         graph, local = self.at(depth)
         return len(graph.layers[local]) * graph.width if depth < self.steps else 0
 
-    def same_since(self, depth: int) -> int:
+    def beliefs(self, depth: int) -> BeliefArray:
+        """Those of one layer."""
         graph, local = self.at(depth)
-        return depth - max(0, local - graph.settled) if depth < self.steps else depth
+        return graph.beliefs.take(np.arange(graph.layers[local].start, graph.layers[local].stop))
+
+    @property
+    def settled(self) -> int:
+        """A depth, past the roots, from which all the layers have the same beliefs and links."""
+        return max(1, self.steps - self.graphs[-1].steps + self.graphs[-1].settled)
 
     def expectations(
         self, depth: int, weight: float | Floats, later: Values | None
@@ -102,8 +108,7 @@ class GraphLookahead:
         most = softmax.noise(self.table.lowest, self.table.highest)
         if not most or not softmax.near_ties(q, closed, most).any():
             return q
-        graph, local = self.at(depth)
-        beliefs = graph.beliefs.take(np.array(graph.layers[local]))
+        beliefs = self.beliefs(depth)
         extremes = self._extremes[min(self.steps - depth, len(self._extremes) - 1)]
         loss, gain = np.maximum.reduceat(extremes[:, beliefs.states], beliefs.starts, axis=1)
         return softmax.settle(q, closed, softmax.noise(-loss, gain))

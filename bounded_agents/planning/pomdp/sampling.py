@@ -20,11 +20,15 @@ def simulator(world: World) -> Simulator:
     @lru_cache(REMEMBERED)
     def outcomes(state: Any, action: Any) -> tuple[list[Any], list[float]]:
         found, chances = [], []
-        for after, move in distribution("transition", world.transition(state, action)).items():
-            reward = finite("utility", world.utility(state, action, after))
-            for seen, sight in distribution("observation", world.observe(after, action)).items():
-                found.append((after, seen, reward, open_actions(after)))
-                chances.append(move * sight)
+        try:
+            for after, move in distribution("transition", world.transition(state, action)).items():
+                reward = finite("utility", world.utility(state, action, after))
+                sights = distribution("observation", world.observe(after, action))
+                found += [(after, seen, reward, open_actions(after)) for seen in sights]
+                chances += [move * sight for sight in sights.values()]
+        except Exception:
+            world.table.fill(world.table.number([state]))  # Its error names the call.
+            raise
         return found, [*accumulate(chances)][:-1]
 
     def step(state: Any, action: Any, uniform: float) -> Any:

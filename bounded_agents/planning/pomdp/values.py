@@ -9,11 +9,12 @@ from ..._arrays import Floats, Ints
 from ..._progress import progress
 from ...discounting import exponential
 from ...worlds.table import OVER, Table
-from ..backup import back_up, plan
+from ..backup import Values, back_up, plan
 from ..interface import ActionValues
 from ..settings import PlanSettings
 from .bayes import BeliefArray
 from .lookahead import GraphLookahead
+from .repeats import ending
 
 #: With no horizon, the rewards that are left out add up to no more than this share of the largest.
 NEGLIGIBLE = 1e-14
@@ -24,7 +25,15 @@ def own_plans(settings: PlanSettings, table: Table, roots: BeliefArray) -> Actio
 
     def solve(batch: slice) -> Floats:
         ahead = GraphLookahead(settings, table, roots.take(np.arange(batch.start, batch.stop)))
-        return plan(settings, ahead, settings.steps)[0][None].q
+        steps = settings.steps
+        later: Values | None = None
+        if (
+            settings.gamma == 1
+            and (depth := ahead.settled) < ahead.steps - 1
+            and ahead.width(depth)
+        ):
+            steps, later = depth, {None: ending(settings, ahead, depth)}
+        return plan(settings, ahead, steps, later)[0][None].q
 
     count = len(roots.sizes)
     parts = list(progress(limits.in_batches(solve, count, count, limits.TooLarge), "planning"))
