@@ -118,6 +118,8 @@ class Lattice:
         self._weighted, self._noisy = weighted, noisy
         if weighted:
             self._weigh = arms.weigher(roots, weighted)
+            # Once glibc has freed a block this large, it stops handing each run's pages back.
+            np.empty(32 * RUN)
 
     def width(self, depth: int) -> int:
         return math.comb(depth + sum(self._kinds) - 1, depth) * len(self.prizes) * len(self.roots.T)
@@ -143,8 +145,10 @@ class Lattice:
 
     def _by_block(self, depth: int, values: Values) -> Blocks:
         """A layer's values, in the form that the layer before it needs."""
+        # Sums over paths have one delay, and are quicker without an axis for it.
+        runs = {key: v[0] for key, v in values.items()} if depth <= self._weighted else values
         blocks = {
-            pulls: values[key][:, start:stop]
+            pulls: runs[key][..., start:stop]
             for key, run in self.layout(depth).runs.items()
             for pulls, _, start, stop in run
         }
@@ -162,13 +166,12 @@ class Lattice:
     def expectations(
         self, depth: int, weight: float | Floats, later: Values | None
     ) -> Iterator[Expectation]:
-        delays, twins = np.size(weight), self._twin
+        delays, twins, summing = np.size(weight), self._twin, depth < self._weighted
         following = None if later is None else self._by_block(depth + 1, later)
-        pull = (
-            self._summer(following) if depth < self._weighted else self._averager(weight, following)
-        )
+        pull = self._summer(following) if summing else self._averager(weight, following)
         for key, run in self.layout(depth).runs.items():
             q = np.empty((len(self.prizes), delays, run[-1][3]))
+            rows = list(q[:, 0] if summing else q)
             for pulls, sizes, start, stop in run:
                 before, after = 1, stop - start
                 for i, size in enumerate(sizes):
@@ -178,10 +181,10 @@ class Lattice:
                         mirrored = q[twin, :, start:stop].reshape(shape).swapaxes(2, 4)
                         q[i, :, start:stop].reshape(shape)[...] = mirrored
                     else:
-                        pull(pulls, i, before, after, q[i, :, start:stop])
+                        pull(pulls, i, before, after, rows[i][..., start:stop])
                     before *= size
             unit = None
-            if self._noisy and depth < self._weighted:
+            if self._noisy and summing:
                 unit = np.concatenate([self._weigh(block[0]) for block in run]).reshape(1, -1)
                 np.maximum(unit, NEGLIGIBLE, out=unit)
             yield Expectation(key, q, None, unit)
@@ -190,19 +193,20 @@ class Lattice:
         kinds = self._kinds
 
         def pull(pulls: tuple[int, ...], i: int, before: int, after: int, out: Floats) -> None:
-            key = (*pulls[:i], pulls[i] + 1, *pulls[i + 1 :])
+            key = [*pulls]
+            key[i] += 1
             # Blocks go in order of rank, so a pull of arm 0 is the last use of the next block.
-            block = following[key] if i else following.pop(key)
+            block = following[tuple(key)] if i else following.pop(tuple(key))
             if kinds[i] != 2:
                 block = block.reshape(1, before, -1, after)
                 outcomes = (block[to] for to in _successors(pulls[i], kinds[i]))
-                out[...] = reduce(np.add, outcomes).reshape(1, -1)
+                out[...] = reduce(np.add, outcomes).ravel()
             elif before == 1:
-                np.add(block[:, :-after], block[:, after:], out)
+                np.add(block[:-after], block[after:], out)
             else:
                 # One long addition and a copy are quicker than many short additions.
                 sums = np.empty(block.size)
-                np.add(block[0, :-after], block[0, after:], sums[:-after])
+                np.add(block[:-after], block[after:], sums[:-after])
                 out.reshape(before, -1)[...] = sums.reshape(before, -1)[:, :-after]
 
         return pull
