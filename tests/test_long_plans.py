@@ -84,6 +84,25 @@ def test_a_joint_prior_with_three_prizes_and_impossible_ones(agent):
     agree(agent, bandit, [(0, 3)])
 
 
+@pytest.mark.parametrize(
+    "bandit",
+    [
+        Bandit([Arm(Beta(1, 2)), Arm(Beta(3, 1), 0.5), Arm(Discrete([0.2, 0.6]))], 45),
+        Bandit([Arm(Discrete([0.5])), Arm(Beta(1, 1))], 75),
+        Bandit.joint([(1, [{0: 0.2, 1: 0.8}, {0: 0.5, 1: 0.5}]), (2, [{1: 1}, {0: 1}])], 60),
+    ],
+    ids=range(3),
+)
+def test_padded_rows_change_no_value_from_one_root_or_many(bandit):
+    agree(Agent(), bandit)
+    tally = np.random.default_rng(0).integers(2, size=(len(bandit.arms.arm_of), 3))
+
+    def ask():
+        return values.own_plans(Agent().plan_settings(42), bandit.arms, tally, 42)
+
+    assert ask() == pytest.approx(averaged(ask), rel=1e-12)
+
+
 def test_many_roots_at_once_with_fractional_counts_and_losses_for_prizes():
     bandit = Bandit([Arm(Beta(1, 2), -1), Arm(Discrete([0.2, 0.7]), -2)], 14)
     player = Forgetful(Agent(3, reward_bound=11), 0.2)

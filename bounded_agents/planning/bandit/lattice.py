@@ -29,6 +29,9 @@ BAYES = 4
 RUN = 32_768
 #: A path this unlikely adds nothing to a value, and its scale must not underflow to 0.
 NEGLIGIBLE = 1e-290
+#: In sums over paths, the last arm's axis is padded to a multiple of this once it is so long. Most
+#: blocks then have rows as long as the next block's, and a pull of that arm needs no copy.
+STRIDE, WORTH_PADDING = 8, 32
 
 #: Each arm's pulls, each arm's axis length, and where the block starts and stops in its run.
 Block = tuple[tuple[int, ...], list[int], int, int]
@@ -58,9 +61,13 @@ def _successors(pulls: int, kinds: int) -> list[Any]:
     ]
 
 
+def _padding(size: Any) -> Any:
+    return -size % STRIDE * (size > WORTH_PADDING)
+
+
 @lru_cache(maxsize=128)
 def _layout(
-    depth: int, kinds: tuple[int, ...], twins: tuple[tuple[int, int], ...], roots: int
+    depth: int, kinds: tuple[int, ...], twins: tuple[tuple[int, int], ...], roots: int, pad: bool
 ) -> Layout:
     pulls = splits(depth, len(kinds))
     for i, earlier in twins:
@@ -68,6 +75,7 @@ def _layout(
     sizes = np.ones_like(pulls)
     for j in range(1, max(kinds)):
         sizes = np.where(j < np.array(kinds)[:, None], sizes * (pulls + j) // j, sizes)
+    sizes[-1] += pad * _padding(sizes[-1])
     cells = sizes.prod(axis=0) * roots
     starts = cells.cumsum() - cells
     keys = starts // RUN
@@ -116,6 +124,7 @@ class Lattice:
         self._forecast, self._kinds = arms.forecaster(roots), tuple(map(len, self.prizes))
         self._twin = arms.twins(roots) if fold else {}
         self._weighted, self._noisy = weighted, noisy
+        self._pad = len(arms) > 1 and self._kinds[-1] == 2 and not (noisy or self._twin)
         if weighted:
             self._weigh = arms.weigher(roots, weighted)
             # Once glibc has freed a block this large, it stops handing each run's pages back.
@@ -141,7 +150,8 @@ class Lattice:
 
     def layout(self, depth: int) -> Layout:
         """The blocks of a layer, in order of `rank`."""
-        return _layout(depth, self._kinds, tuple(self._twin.items()), self.roots.shape[1])
+        twins, pad = tuple(self._twin.items()), self._pad and depth < self._weighted
+        return _layout(depth, self._kinds, twins, self.roots.shape[1], pad)
 
     def _by_block(self, depth: int, values: Values) -> Blocks:
         """A layer's values, in the form that the layer before it needs."""
@@ -159,6 +169,9 @@ class Lattice:
                 cells = block.reshape(len(earned), -1)
                 cells += earned if self._stakes is None else earned * self._stakes
                 cells *= self._weigh(pulls)
+                if self._pad and (more := _padding(size := pulls[-1] + 1)):
+                    rows = cells.reshape(-1, size, cells.shape[1])
+                    blocks[pulls] = np.pad(rows, [(0, 0), (0, more), (0, 0)]).ravel()
         if depth <= self._weighted:
             values.clear()  # So that each run is freed once used, and its memory reused while warm.
         return blocks
@@ -201,13 +214,16 @@ class Lattice:
                 block = block.reshape(1, before, -1, after)
                 outcomes = (block[to] for to in _successors(pulls[i], kinds[i]))
                 out[...] = reduce(np.add, outcomes).ravel()
-            elif before == 1:
+            elif len(block) == len(out):  # Whatever this leaves in the padding is never used.
+                np.add(block[:-after], block[after:], out[:-after])
+                out[-after:] = 0
+            elif len(block) == len(out) + after:
                 np.add(block[:-after], block[after:], out)
             else:
                 # One long addition and a copy are quicker than many short additions.
                 sums = np.empty(block.size)
                 np.add(block[:-after], block[after:], sums[:-after])
-                out.reshape(before, -1)[...] = sums.reshape(before, -1)[:, :-after]
+                out.reshape(before, -1)[...] = sums.reshape(before, -1)[:, : len(out) // before]
 
         return pull
 
