@@ -64,7 +64,9 @@ def _planned(agent: Agent, bandit: Bandit, history: History) -> _Twig:
         if next(beliefs) == MOST:
             raise TooLarge(f"This tree has over {MOST:,} beliefs. Lower a bound, or the trials.")
         twig, values = _Twig(delay, planned), dict.fromkeys(range(len(arms)), 0.0)
-        if planned:
+        if planned and delay + 1 == steps:
+            values = dict(enumerate(arms.means(arms.chances(tally))[:, 0].tolist()))
+        elif planned:
             left = steps - delay, max(0, agent.update_bound - delay)
             imagined = replace(agent, reward_bound=left[0], update_bound=left[1])
             values = imagined.expected_utilities(bandit, seen)
@@ -136,14 +138,15 @@ def tree(
         raise TypeError(
             f"Pass an Agent and a Bandit, or a TreeSearch, not {agent!r} and {world!r}."
         )
-    twigs, rows = list(root.all()), count()
-    for twig in twigs:
-        twig.y = 0 if twig.children else next(rows)
+    twigs = list(root.all())
+    leaves, width = [twig for twig in twigs if not twig.children], max(twig.x for twig in twigs)
+    # Every tree spans the same limits, so that a slider need not redraw the axes.
+    for row, leaf in enumerate(leaves):
+        leaf.y = (row - (len(leaves) - 1) / 2) / max(4, len(leaves))
     for twig in reversed(twigs):
         if twig.children:
             twig.y = (twig.children[0].y + twig.children[-1].y) / 2
-    height, width = next(rows), max(twig.x for twig in twigs)
-    size = np.clip(170 / height, 2, 7)
+    size = np.clip(170 / len(leaves), 2, 7)
     with panel(ax) as ax:
         for planned, ink in (False, PALE), (True, style.colour(agent)):
             links = [(a, b) for a in twigs for b in a.children if b.planned == planned]
@@ -156,12 +159,15 @@ def tree(
                 look = {"mfc": fill, "mec": ink, "ms": size * (1 - half), "zorder": 2.5 + planned}
                 ax.plot(*np.reshape(spots, (-1, 2)).T, "o", **look)
         for twig in filter(lambda twig: twig.note, twigs):
-            first = twig.x < 1
-            look = {"ha": "center" if first else "left", "va": "center", "color": INK, "zorder": 5}
+            look = {
+                "ha": "center" if twig.x < 1 else "left",
+                "va": "center",
+                "color": INK,
+                "zorder": 5,
+            }
             box = {"fc": "white", "ec": PALE, "lw": 0.6, "boxstyle": "round,pad=0.2"}
             ax.text(twig.x, twig.y, twig.note, size=9, bbox=box, **look)
-        margin = 0.05 * height + max(0, 4 - height) / 2
-        ax.set(xlim=(-0.2, width + 0.4), ylim=(height - 0.5 + margin, -0.5 - margin), yticks=[])
+        ax.set(xlim=(-0.2, width + 0.4), ylim=(0.55, -0.55), yticks=[])
         ax.set(xticks=range(0, math.ceil(width), 1 + int(width) // 9), xlabel="steps ahead")
         ax.set_title(title)
         ax.spines["left"].set_visible(False)
