@@ -21,6 +21,11 @@ from ..worlds import History
 Memory = tuple[NDArray[Any], ...]
 
 
+def stacked(memories: list[Memory]) -> Memory:
+    """The memories of several steps, side by side, for a `stackable` chooser."""
+    return tuple(np.concatenate(each, axis=1) for each in zip(*memories, strict=True))
+
+
 class Chooser(ABC):
     """Serves one set of episodes, step by step. They must begin at its `start`."""
 

@@ -13,7 +13,7 @@ from ..planning.engines import openings
 from ..planning.interface import Situations
 from ..worlds import Bandit, History, World
 from ..worlds.history import whatever_the_start
-from .chooser import Chooser, HistoryChooser, Memory, chances_after
+from .chooser import Chooser, HistoryChooser, Memory, chances_after, stacked
 from .seen import Seen, SeenChooser
 
 #: A subclass that overrides one of these has changed how it chooses.
@@ -69,8 +69,7 @@ class Policy(ABC):
                         total += chooser.log_likelihoods(now, memory, slots).sum()
             if memories:  # Only the memories had to go step by step.
                 now, slots = next(chooser.start.replay(steps, at_once=True))
-                memory = tuple(np.concatenate(each, axis=1) for each in zip(*memories, strict=True))
-                total = chooser.log_likelihoods(now, memory, slots).sum()
+                total = chooser.log_likelihoods(now, stacked(memories), slots).sum()
             return float(total)
 
         return whatever_the_start(map(from_opening, ways))

@@ -7,7 +7,7 @@ import reprlib
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from numbers import Real
@@ -18,6 +18,7 @@ import numpy as np
 from . import rules
 
 Status = Literal["not checked", "not started", "not yet", "correct"]
+Cases = Iterator[tuple[Any, ...]]
 _ACCIDENTS: dict[type, str] = {
     type(None): "the function returns nothing; is a `return` missing?",
     RecursionError: "the calls go too deep; is a base case missing, or would a loop do?",

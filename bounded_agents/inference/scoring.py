@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import Bools, Floats, Ints
-from ..agents.chooser import Chooser, Memory
+from ..agents.chooser import Chooser, Memory, stacked
 from ..planning.bandit.situations import BanditSituations
 from ..worlds import Bandit
 from ..worlds.arms import Arms
@@ -84,9 +84,8 @@ def _log_chances(
         for start in range(0, len(each), width):
             memories.append(memory := stepping.remember(now.span(start, start + width), memory))
         tiled = {name: np.tile(value, len(trials)) for name, value in own.items()}
-        whole = tuple(np.concatenate(kind, axis=1) for kind in zip(*memories, strict=True))
         work = PASSES * copies * len(last) / bandit.trials
-        logs = chooser(model, tiled, bandit, work).log_chances(now, whole)
+        logs = chooser(model, tiled, bandit, work).log_chances(now, stacked(memories))
         counted = (trials[:, None] < lengths[:alive]) & pulls.free[at]
         yield order[:alive], at, counted, logs.reshape(len(arms), len(trials), copies, alive)
 

@@ -8,10 +8,8 @@ import numpy as np
 
 from ... import gittins
 from ..._arrays import Floats
-from ..exercise import Exercise, Miss, same
+from ..exercise import Cases, Exercise, Miss, same
 from ..rules import LIBRARY, Ban
-
-Case = tuple[Any, ...]
 
 
 def _chains() -> Iterator[tuple[Floats, Floats, float]]:
@@ -25,13 +23,13 @@ def _chains() -> Iterator[tuple[Floats, Floats, float]]:
         yield P, rng.choice(np.arange(-9.0, 10), n, replace=False), gamma
 
 
-def _states() -> Iterator[Case]:
+def _states() -> Cases:
     for P, r, gamma in _chains():
         for state in range(len(r)):
             yield P, r, gamma, state
 
 
-def _tables() -> Iterator[Case]:
+def _tables() -> Cases:
     yield [6, 8, 4], 0
     yield [3, 5, 1], 1
     yield [2, 2, 0, 7], 1
@@ -66,7 +64,7 @@ def _one_visit(P: Floats, r: Floats, gamma: float) -> float:
     return float(np.delete((r + gamma * P[:, top] * r[top]) / (1 + gamma * P[:, top]), top).max())
 
 
-def _offers() -> Iterator[Case]:
+def _offers() -> Cases:
     for P, r, gamma, state in _states():
         for offer in (r.min() - 0.25, r.mean().round() + 0.25, r.max() + 0.25):
             yield P, r, gamma, state, float(offer)
@@ -104,7 +102,7 @@ def _lump_sum(P: Floats, r: Floats, gamma: float, state: int) -> float:
     return gittins.index(P, r, gamma, state).value / (1 - gamma)
 
 
-def _beta_arms() -> Iterator[Case]:
+def _beta_arms() -> Cases:
     yield 1, 1, 0.5, 1
     yield 1, 1, 0.9, 2
     yield 3, 2, 0.9, 0

@@ -1,7 +1,7 @@
 """Checks for the exercises on delay."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,14 @@ from ...agents import Agent
 from ...discounting import exponential, hyperbolic
 from ...simulation import evaluate, imagine, simulate
 from ...worlds import World
-from ..exercise import Exercise, Miss
+from ..exercise import Cases, Exercise, Miss
 from ..rules import AGENT
 
 Discount = Callable[[int], float]
 Moves = dict[str, dict[str, tuple[float, str]]]
 
 
-def _streams() -> Iterator[tuple[Any, ...]]:
+def _streams() -> Cases:
     yield [6, 6, 6], hyperbolic(1)
     yield [0, 0, 8], exponential(0.5)
     yield [5], hyperbolic(3)
@@ -37,7 +37,7 @@ def _worth(rewards: Sequence[float], discount: Discount) -> float:
     return evaluate(Agent(), corridor, discount=discount)
 
 
-def _offers() -> Iterator[tuple[Any, ...]]:
+def _offers() -> Cases:
     yield from [(10, 0, 30, 4), (10, 1, 20, 4), (50, 2, 60, 5), (80, 0, 100, 10), (7, 3, 9, 12)]
 
 
@@ -76,7 +76,7 @@ def _calendar_week(films: Sequence[float], discount: Discount) -> int:
     return next(t for t, film in enumerate(films) if film > max(felt[t + 1 :], default=0))
 
 
-def _seasons() -> Iterator[tuple[Any, ...]]:
+def _seasons() -> Cases:
     yield [3, 5, 8, 13], hyperbolic(1)
     yield [2, 5], hyperbolic(1)
     yield [4, 1, 13], hyperbolic(1)
@@ -103,7 +103,7 @@ def _judge_programme(given: Any, k: float) -> Miss | None:
     return Miss(wanted, "both wait and then give in; make the first film a little better")
 
 
-def _mazes() -> Iterator[tuple[Any, ...]]:
+def _mazes() -> Cases:
     street: Moves = {
         "office": {"walk": (0, "door"), "stay": (2, "end")},
         "door": {"doughnut": (4, "end"), "pass": (0, "table")},

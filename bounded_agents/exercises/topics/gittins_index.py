@@ -1,21 +1,20 @@
 """Checks for the exercises on the Gittins index."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import permutations, product
-from math import exp, lgamma
 from typing import Any
 
 import numpy as np
 
 from ... import gittins
 from ..._arrays import Floats
-from ..exercise import Exercise, Miss, show
+from ..exercise import Cases, Exercise, Miss, show
+from . import _bayes
 
-Case = tuple[Any, ...]
 Jobs = Sequence[tuple[int, float]]
 
 
-def _records() -> Iterator[Case]:
+def _records() -> Cases:
     yield 1, 1, [1, 1]
     yield 3, 2, [0, 0, 1]
     yield 1, 1, [1, 0]
@@ -25,15 +24,7 @@ def _records() -> Iterator[Case]:
         yield *(rng.integers(1, 9, 2) / 2).tolist(), rng.integers(0, 2, length).tolist()
 
 
-def _log_beta(a: float, b: float) -> float:
-    return lgamma(a) + lgamma(b) - lgamma(a + b)
-
-
-def _record_chance(a: float, b: float, outcomes: list[int]) -> float:
-    return exp(_log_beta(a + outcomes.count(1), b + outcomes.count(0)) - _log_beta(a, b))
-
-
-def _workshops() -> Iterator[Case]:
+def _workshops() -> Cases:
     yield [(2, 7), (1, 3), (4, 11), (2, 4)], 0.5  # Each slip gives a different order.
     yield [(1, 2), (4, 12), (2, 5)], 0.5
     yield [(1, 2), (4, 12), (2, 5)], 0.9
@@ -75,7 +66,7 @@ def _judge_schedule(given: Any, jobs: Jobs, gamma: float) -> Miss | None:
     )
 
 
-def _sequences() -> Iterator[Case]:
+def _sequences() -> Cases:
     yield [0, 6, 1], 0.5
     yield [5, 1], 0.5
     yield [3, 1, 20], 0.9
@@ -93,7 +84,7 @@ def _sequence_index(rewards: list[float], gamma: float) -> float:
     return float(gittins.indices(P, [*rewards, min(rewards)], gamma)[0])
 
 
-def _paths() -> Iterator[Case]:
+def _paths() -> Cases:
     yield [[4, 9, 2], [6, 3]], 0.5
     yield [[1, 5]], 0.9
     yield [[2], [7], [4, 8]], 0.9
@@ -118,7 +109,7 @@ def _ratcheted(paths: list[list[float]], pick: Callable[..., float]) -> list[lis
     return [[pick(path[: t + 1]) for t in range(len(path))] for path in paths]
 
 
-def _quitters() -> Iterator[Case]:
+def _quitters() -> Cases:
     yield 1, 1, 0.9, 1
     yield 1, 1, 0.9, 2
     yield 1, 1, 0.5, 1
@@ -138,7 +129,7 @@ def _quitting_ratio(a: int, b: int, gamma: float, losses: int) -> float:
     return reward / time
 
 
-def _pairs() -> Iterator[Case]:
+def _pairs() -> Cases:
     yield np.array([[0.0, 1.0], [0.0, 1.0]]), np.array([0.0, 4.0]), np.eye(1), np.ones(1), 0.5
     rng = np.random.default_rng(4)
     for n, m, gamma in ((2, 2, 0.5), (2, 3, 0.8), (3, 3, 0.9), (5, 4, 0.95)):
@@ -170,22 +161,15 @@ EXERCISES = {
     "record_chance": Exercise(
         title="A walk along the chain",
         cases=_records,
-        expected=_record_chance,
+        expected=_bayes.record,
         slips={
             "this keeps the prior's mean for every pull; the state moves after each one": (
-                lambda a, b, xs: a ** xs.count(1) * b ** xs.count(0) / (a + b) ** len(xs)
+                _bayes.record_unlearned
             ),
             "this moves the state before the pull; take the chance first, then update": (
-                lambda a, b, xs: np.prod(
-                    [
-                        ((a if x else b) + xs[: t + 1].count(x)) / (a + b + t + 1)
-                        for t, x in enumerate(xs)
-                    ]
-                )
+                _bayes.record_with_hindsight
             ),
-            "this swaps wins and losses; a win adds to a": lambda a, b, xs: _record_chance(
-                b, a, xs
-            ),
+            "this swaps wins and losses; a win adds to a": lambda a, b, xs: _bayes.record(b, a, xs),
         },
     ),
     "schedule": Exercise(title="Schedule the jobs", cases=_workshops, judge=_judge_schedule),

@@ -1,7 +1,7 @@
 """Checks for the exercises on how much to think."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,9 +9,8 @@ import numpy as np
 
 from ..._arrays import Floats
 from ...planning import softmax
-from ..exercise import Exercise
+from ..exercise import Cases, Exercise
 
-Cases = Iterator[tuple[Any, ...]]
 Offer = tuple[float, float]
 
 

@@ -1,7 +1,6 @@
 """Checks for the exercises on inferring bounds."""
 
 import math
-from collections.abc import Iterator
 from itertools import groupby, product
 from typing import Any
 
@@ -12,10 +11,9 @@ from ...posteriors import beliefs
 from ...priors import Belief, Beta, Discrete
 from ...simulation import simulate
 from ...worlds import Arm, Bandit, long_shot_bandit
-from ..exercise import Exercise, Miss, rounding, same, show
+from ..exercise import Cases, Exercise, Miss, rounding, same, show
 from ..rules import LIBRARY
 
-Cases = Iterator[tuple[Any, ...]]
 Steps = list[tuple[int, float]]
 Games = list[list[int]]
 FLAT = [Arm(Beta(1, 1))] * 2

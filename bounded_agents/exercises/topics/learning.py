@@ -1,22 +1,18 @@
 """Checks for the exercises on learning."""
 
 import math
-from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...agents import Agent
-from ...posteriors import belief
 from ...priors import Beta, Discrete
 from ...worlds import Arm, Bandit, World
-from ..exercise import Exercise, Miss, rounding, same, show
+from ..exercise import Cases, Exercise, Miss, rounding, same, show
 from ..rules import AGENT, Ban
-
-Case = tuple[Any, ...]
-Chances = dict[str, float]
-Table = dict[str, dict[str, float]]
+from . import _bayes
+from ._bayes import Chances, Table
 
 
 def _draw(rng: np.random.Generator, names: str) -> Chances:
@@ -25,30 +21,12 @@ def _draw(rng: np.random.Generator, names: str) -> Chances:
     return dict(zip(names, (counts / 20).tolist(), strict=True))
 
 
-def _records() -> Iterator[Case]:
+def _records() -> Cases:
     yield from [(1, 1, [1]), (1, 1, [1, 1]), (1, 1, [1, 0]), (2, 1, [0, 0, 1]), (3, 2, [])]
     yield from [(0.5, 0.5, [1, 1, 1, 1]), (7, 2, [1, 0, 1, 1, 1]), (1.5, 6, [0, 0, 0, 1, 0, 0])]
 
 
-def _record(a: float, b: float, results: Sequence[int]) -> float:
-    def log_beta(x: float, y: float) -> float:
-        return math.lgamma(x) + math.lgamma(y) - math.lgamma(x + y)
-
-    return math.exp(log_beta(a + sum(results), b + len(results) - sum(results)) - log_beta(a, b))
-
-
-def _record_unlearned(a: float, b: float, results: Sequence[int]) -> float:
-    return math.prod((a if won else b) / (a + b) for won in results)
-
-
-def _record_with_hindsight(a: float, b: float, results: Sequence[int]) -> float:
-    return math.prod(
-        _record(a + sum(results[:t]), b + t - sum(results[:t]), [won])
-        for t, won in enumerate(results, 1)
-    )
-
-
-def _updates() -> Iterator[Case]:
+def _updates() -> Cases:
     weather = {"dry": {"dry": 0.8, "wet": 0.2}, "wet": {"dry": 0.4, "wet": 0.6}}
     yield {"dry": 0.5, "wet": 0.5}, weather, {"dry": 0.1, "wet": 0.6}
     yield {"dry": 1.0}, weather, {"dry": 0.9, "wet": 0.4}
@@ -60,35 +38,15 @@ def _updates() -> Iterator[Case]:
         yield _draw(rng, states), {s: _draw(rng, states) for s in states}, likelihood
 
 
-def _update(prior: Chances, transition: Table, likelihood: Chances) -> Chances:
-    world = World(
-        prior=prior,
-        actions=("wait",),
-        transition=lambda s, _: transition[s],
-        observation=lambda s, _: {"seen": likelihood[s], "unseen": 1 - likelihood[s]},
-        utility=lambda *_: 0,
-        horizon=2,
-    )
-    return dict(belief(world, [("wait", "seen")]))
-
-
 def _only_weighed(prior: Chances, transition: Table, likelihood: Chances) -> Chances:
-    return _update(prior, {s: {s: 1} for s in transition}, likelihood)
-
-
-def _only_moved(prior: Chances, transition: Table, likelihood: Chances) -> Chances:
-    return _update(prior, transition, dict.fromkeys(likelihood, 1))
+    return _bayes.update(prior, {s: {s: 1} for s in transition}, likelihood)
 
 
 def _weighed_first(prior: Chances, transition: Table, likelihood: Chances) -> Chances:
-    return _only_moved(_only_weighed(prior, transition, likelihood), transition, likelihood)
+    return _bayes.only_moved(_only_weighed(prior, transition, likelihood), transition, likelihood)
 
 
-def _unscaled(prior: Chances, transition: Table, likelihood: Chances) -> Chances:
-    return {s: p * likelihood[s] for s, p in _only_moved(prior, transition, likelihood).items()}
-
-
-def _tallies() -> Iterator[Case]:
+def _tallies() -> Cases:
     yield [0.2, 0.9], [0.6, 0.4], 1, 0
     yield [0.2, 0.9], [0.6, 0.4], 2, 1
     yield [0.1, 0.5, 0.9], [0.2, 0.3, 0.5], 0, 0
@@ -124,7 +82,7 @@ def _judge_weights(
     return Miss(show(list(expected)), slip)
 
 
-def _decisions() -> Iterator[Case]:
+def _decisions() -> Cases:
     picnic: Table = {"go": {"dry": 10, "wet": -10}, "stay": {"dry": 0, "wet": 0}}
     yield {"dry": 0.6, "wet": 0.4}, picnic
     yield {"dry": 0.1, "wet": 0.9}, picnic
@@ -135,7 +93,7 @@ def _decisions() -> Iterator[Case]:
         yield _draw(rng, states), payoffs
 
 
-def _tests() -> Iterator[Case]:
+def _tests() -> Cases:
     rng = np.random.default_rng(4)
     forecast = {"dry": {"sun": 0.8, "cloud": 0.2}, "wet": {"sun": 0.3, "cloud": 0.7}}
     for prior, payoffs in _decisions():
@@ -172,7 +130,7 @@ def _unnormalised(prior: Chances, payoffs: Table, sensor: Table) -> float:
     return total - _informed(prior, payoffs, {s: {"nothing": 1.0} for s in prior})
 
 
-def _games() -> Iterator[Case]:
+def _games() -> Cases:
     yield from [(0.6, 1, 1, 1), (0.6, 1, 1, 2), (0.6, 1, 1, 3), (0.5, 2, 1, 3), (0.9, 1, 3, 4)]
     yield from [(0.55, 1, 1, 6), (0.4, 0.5, 1.5, 8), (0.7, 3, 2, 10), (0.35, 2, 5, 11)]
 
@@ -186,10 +144,10 @@ EXERCISES = {
     "record": Exercise(
         title="The chance of a record",
         cases=_records,
-        expected=_record,
+        expected=_bayes.record,
         slips={
-            "this never updates the belief between pulls": _record_unlearned,
-            "this updates on each result before predicting it": _record_with_hindsight,
+            "this never updates the belief between pulls": _bayes.record_unlearned,
+            "this updates on each result before predicting it": _bayes.record_with_hindsight,
         },
     ),
     "update": Exercise(
@@ -198,11 +156,11 @@ EXERCISES = {
             KeyError: "a state with no chance may be missing from a dict; use .get(state, 0)"
         },
         cases=_updates,
-        expected=_update,
+        expected=_bayes.update,
         slips={
-            "the chances are not rescaled to sum to 1": _unscaled,
+            "the chances are not rescaled to sum to 1": _bayes.unscaled,
             "this leaves out the transition": _only_weighed,
-            "this leaves out the observation": _only_moved,
+            "this leaves out the observation": _bayes.only_moved,
             "this weighs before it moves, but the clue is about the new state": _weighed_first,
         },
     ),

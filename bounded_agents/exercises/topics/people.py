@@ -1,7 +1,7 @@
 """Checks for the exercises on people."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,9 @@ from ...agents import Agent, Forgetful, Habitual
 from ...priors import Beta
 from ...simulation import simulate
 from ...worlds import Arm, Bandit
-from ..exercise import Exercise
+from ..exercise import Cases, Exercise
 from ..rules import LIBRARY
 
-Cases = Iterator[tuple[Any, ...]]
 Steps = list[tuple[int, int]]
 FLAT = [Arm(Beta(1, 1))] * 2
 

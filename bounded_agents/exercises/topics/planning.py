@@ -13,9 +13,8 @@ import numpy as np
 from ...agents import Agent
 from ...simulation import evaluate
 from ...worlds import World
-from ..exercise import Exercise, Miss, rounding, same, show
+from ..exercise import Cases, Exercise, Miss, rounding, same, show
 
-Case = tuple[Any, ...]
 Values = dict[str, float]
 Table = dict[str, dict[str, list[tuple[float, str, float]]]]
 
@@ -68,7 +67,7 @@ def _ledge(steps: int, risk: float, last: float = 10, after_fall: bool = False) 
     return evaluate(Agent(), walk)
 
 
-def _choices() -> Iterator[Case]:
+def _choices() -> Cases:
     yield {"a": 0, "b": 1}, 2
     yield {"a": 3, "b": -1, "c": 2}, 0
     yield {"a": 1000, "b": 1001}, 1
@@ -109,7 +108,7 @@ def _judge_softmax(given: Any, values: Values, alpha: float) -> Miss | None:
     return Miss(show(expected), slip)
 
 
-def _backups() -> Iterator[Case]:
+def _backups() -> Cases:
     yield _BET, {"a": 6, "b": 0}
     yield _BIKE, {"sound": 3, "worn": 1}
     yield _BIKE, {"sound": 10, "worn": 2}
@@ -171,7 +170,7 @@ def _judge_game(given: Any, sides: int, turns: int) -> Miss | None:
     return None
 
 
-def _journeys() -> Iterator[Case]:
+def _journeys() -> Cases:
     yield _BIKE, {"sound": "ride", "worn": "ride"}, "sound", 1
     yield _BIKE, {"sound": "ride", "worn": "ride"}, "sound", 2
     yield _BET, {"a": "bet"}, "a", 2
@@ -205,7 +204,7 @@ def _overwritten(table: Table, policy: dict[str, str], start: str, steps: int) -
     return at
 
 
-def _plans() -> Iterator[Case]:
+def _plans() -> Cases:
     yield _BET, "a", 1, 1
     yield _BET, "a", 2, 1
     yield _BIKE, "worn", 3, 0.5

@@ -1,18 +1,16 @@
 """Checks for the exercises on the price of myopia."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.polynomial import Polynomial
 
 from ..._arrays import Floats
 from ...runs import Runs
-from ..exercise import Exercise
+from ..exercise import Cases, Exercise
 
-Cases = Iterator[tuple[Any, ...]]
 Numbers = Sequence[float]
 Counts = Sequence[Sequence[int]]
 Beliefs = Sequence[Mapping[float, float]]

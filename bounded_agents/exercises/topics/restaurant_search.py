@@ -1,6 +1,5 @@
 """Checks for the exercises on Restaurant Search."""
 
-from collections.abc import Iterator
 from functools import cache
 from math import inf
 from typing import Any
@@ -9,10 +8,9 @@ import numpy as np
 
 from ... import Agent, World, evaluate, gridworld, simulate
 from ...worlds import RESTAURANT_TRUTH, restaurant_search
-from ..exercise import Exercise, Miss
+from ..exercise import Cases, Exercise, Miss
 from ..rules import AGENT
 
-Cases = Iterator[tuple[Any, ...]]
 Qualities = dict[float, float]
 
 

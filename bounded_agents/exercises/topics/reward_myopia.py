@@ -1,7 +1,7 @@
 """Checks for the exercises on reward myopia."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -11,11 +11,11 @@ from ...agents import Agent
 from ...priors import Beta
 from ...simulation import evaluate, simulate
 from ...worlds import Arm, Bandit, GridWorld, World, gridworld, long_shot_bandit, mountain, tiger
-from ..exercise import Exercise, Miss
+from ..exercise import Cases, Exercise, Miss
 from ..rules import AGENT
 
 
-def _routes() -> Iterator[tuple[Any, ...]]:
+def _routes() -> Cases:
     yield [1, 1, 1, 1], [0, 0, 5, 0]
     yield [2, 0, 0, 0], [1, 1, 0, 1]
     yield [0, 0], [3, -9]
@@ -33,7 +33,7 @@ def _lead(easy: Sequence[float], hard: Sequence[float]) -> Any:
     return np.subtract(hard, easy).cumsum()
 
 
-def _tallies() -> Iterator[tuple[Any, ...]]:
+def _tallies() -> Cases:
     yield [2, 0], [0, 1], [1, 2], 3
     yield [0, 0], [0, 0], [1.5, 1], 10
     yield [4, 1], [1, 4], [1, 1], 0
@@ -64,7 +64,7 @@ def _named(name: str, world: World) -> World:
     return _Named(name=name, **{field.name: getattr(world, field.name) for field in fields(World)})
 
 
-def _walks() -> Iterator[tuple[Any, ...]]:
+def _walks() -> Cases:
     lane = gridworld("A.@..B", {"A": 1, "B": 5}, horizon=8, street=-0.1)
     ice = gridworld("A.@.\n#..B", {"A": 1, "B": 5}, horizon=8, slip=0.2)
     for name, world, settings in (
@@ -103,7 +103,7 @@ def _machine() -> World:
     )
 
 
-def _doubts() -> Iterator[tuple[Any, ...]]:
+def _doubts() -> Cases:
     doors, machine = _named("tiger", tiger()), _named("machine", _machine())
     for p, left, bound in ((0.75, 8, 2), (0.5, 8, 1), (0.5, 8, 3), (0.9, 2, 4), (0.6, 4, math.inf)):
         yield doors, {"left": p, "right": 1 - p}, left, bound
@@ -156,7 +156,7 @@ def _unnormalised(world: World, belief: Mapping[Any, float], left: int, bound: f
     return values
 
 
-def _contests() -> Iterator[tuple[Any, ...]]:
+def _contests() -> Cases:
     hill = _named("mountain", mountain())
     yield from [(hill, 2), (hill, 6), (long_shot_bandit(10), 2), (long_shot_bandit(15), 3)]
     yield Bandit([Arm(Beta(1, 1)), Arm(Beta(1, 2), 2)], 12), 2
@@ -171,7 +171,7 @@ def _scores(world: World | Bandit, bound: int, slip: str = "") -> tuple[float, i
     return -lost if slip == "sign" else lost, int(work), Agent().plan_size(world)
 
 
-def _mazes() -> Iterator[tuple[Any, ...]]:
+def _mazes() -> Cases:
     yield (gridworld("A@..B", {"A": 1, "B": 5}, horizon=8, street=-0.1),)
     yield (gridworld("A@...B", {"A": 2, "B": 3}, horizon=8, street=-0.5),)
     yield (mountain(),)

@@ -1,19 +1,19 @@
 """Checks for the exercises on update myopia."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, partial
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from ... import Agent, Arm, Bandit, Beta, Discrete, World, belief, evaluate
+from ... import Agent, Arm, Bandit, Beta, Discrete, World, evaluate
 from ...worlds import close_call_bandit, long_shot_bandit
-from ..exercise import Exercise, Miss
+from ..exercise import Cases, Exercise, Miss
 from ..rules import AGENT, LOOPS
+from . import _bayes
+from ._bayes import Chances, Table
 
-Cases = Iterator[tuple[Any, ...]]
-Chances = dict[str, float]
 MYOPIC = Agent(update_bound=1)
 
 
@@ -30,24 +30,8 @@ def _belief_cases() -> Cases:
         yield chances(), {state: chances() for state in "xyz"}, chances(), delay, 2
 
 
-def _next_belief(
-    prior: Chances, moves: dict[str, Chances], likelihood: Chances, delay: int, bound: float
-) -> Any:
-    world = World(
-        prior=prior,
-        actions=("wait",),
-        transition=lambda s, _: moves[s],
-        observation=lambda s, _: (
-            {True: likelihood[s], False: 1 - likelihood[s]} if delay < bound else {True: 1}
-        ),
-        utility=lambda *_: 0,
-        horizon=2,
-    )
-    return belief(world, [("wait", True)])
-
-
-def _unscaled(b: Chances, moves: Any, likelihood: Chances, delay: int, bound: float) -> Chances:
-    return {s: p * likelihood[s] for s, p in _next_belief(b, moves, likelihood, 0, 0).items()}
+def _next_belief(b: Chances, moves: Table, seen: Chances, delay: int, bound: float) -> Chances:
+    return (_bayes.update if delay < bound else _bayes.only_moved)(b, moves, seen)
 
 
 def _gradient_cases() -> Cases:
@@ -181,7 +165,9 @@ EXERCISES = {
             "past the bound the belief must still go through the transition": (
                 lambda b, moves, seen, d, bound: b if d >= bound else None
             ),
-            "the chances do not sum to 1": _unscaled,
+            "the chances do not sum to 1": lambda b, moves, seen, *_: _bayes.unscaled(
+                b, moves, seen
+            ),
         },
     ),
     "knowledge_gradient": Exercise(
