@@ -105,6 +105,7 @@ def test_stop_ends_an_endless_loop_and_loses_nothing(chromium, site):
         write(answer, endless)
         button(answer, "Check").click()
         expect(answer).to_contain_text("Cut short", timeout=PATIENCE)
+        expect(answer.locator(".live-status")).to_have_attribute("data-seconds", re.compile(r"\d"))
         began = time.monotonic()
         button(answer, "Stop").click()
         expect(answer.locator(".live-status")).to_have_text("Stopped.")

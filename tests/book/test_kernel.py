@@ -84,3 +84,13 @@ def test_a_package_is_asked_for_only_by_a_cell_that_uses_it(monkeypatch):
     tab = Tab("import math, scipy", "math.floor(2.5)", "scipy.__name__")
     assert tab.run(1) == "2\n"
     assert (tab.run(2), tab.reply) == ("", {"needs": "scipy"})
+
+
+def test_a_run_counts_off_the_statements_that_it_needs():
+    tab = Tab("x = 1\nunused = 2", "y = x", "y")
+    tab.run()
+    assert [output["text"] for output in tab.outputs if output["kind"] == "status"] == [
+        "Running the earlier code that it needs: step 1 of 3…",
+        "Running the earlier code that it needs: step 2 of 3…",
+        "Running: step 3 of 3…",
+    ]

@@ -68,12 +68,15 @@ class Page:
         self._done = {s.identity: self._done[s.identity] for s in page if s.identity in self._done}
         self._names.clear()
         self._names["__name__"] = "__main__"
+        steps = [*filter(needed.__contains__, page)]
         try:
-            for statement in filter(needed.__contains__, page):
+            for step, statement in enumerate(steps, 1):
                 self._screen.open, grounds = statement.cell in cells, self._grounds(statement, page)
                 done = self._done.get(statement.identity)
                 fresh = self._screen.open or statement in changed
                 if done is None or fresh or not _same(done.grounds, grounds):
+                    what = "" if self._screen.open else " the earlier code that it needs"
+                    self._status(f"Running{what}: step {step} of {len(steps)}…")
                     self._execute(statement, grounds)
                 else:
                     self._names |= done.names
@@ -95,7 +98,6 @@ class Page:
         self._done.pop(statement.identity, None)
         if isinstance(statement.code, SyntaxError):
             raise statement.code.with_traceback(None)
-        self._status("Running…" if self._screen.open else "Running the earlier code that it needs…")
         before = self._names.copy()
         self._screen.display(eval(statement.code, self._names))
         if not self._screen.open:

@@ -86,11 +86,15 @@ class Runner {
   async ask(request, onOutput = () => {}) {
     this.waiting += 1;
     this.stop.disabled = false;
+    const began = performance.now();
+    const clock = setInterval(() => (this.status.dataset.seconds = Math.round((performance.now() - began) / 1000)), 1000);
     const reply = await Python.ask(request, (output) => {
       if (output.kind !== "status") return onOutput(output);
       this.status.textContent = output.text;
       this.status.classList.add("busy");
     });
+    clearInterval(clock);
+    delete this.status.dataset.seconds;
     if (--this.waiting) return reply;
     if (document.activeElement === this.stop) this.stop.parentElement.querySelector("button").focus();
     this.stop.disabled = true;
