@@ -18,6 +18,7 @@ sphinx:
   config:
     html_static_path: [tools/static]
     templates_path: [tools/templates]
+    html_context: {default_mode: auto}
     html_copy_source: false
     copybutton_prompt_text: '>>> |\.\.\. ?'
     copybutton_prompt_is_regexp: true

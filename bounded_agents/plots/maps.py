@@ -165,12 +165,13 @@ def _routes(ax: Axes, world: GridWorld, runs: Runs, colour: str, dashed: bool, c
         ends[points[-1]] += 1
     shares = np.array([*steps.values()]) / len(runs.states)
     if steps:
-        lines = LineCollection(
-            list(steps), linewidths=cell * (0.015 + 0.15 * shares), colors=colour, zorder=3
-        )
+        widths = 0.015 + 0.15 * shares
+        lines = LineCollection(list(steps), linewidths=cell * widths, colors=colour, zorder=3)
         lines.set(capstyle="round", alpha=0.3 + 0.7 * shares**0.5)
         if dashed:
-            lines.set_linestyle((0, (0.1, 1.7)))
+            # Each step starts its dots afresh, so a whole number of them must fit in a cell.
+            periods = 1 / (widths * np.round(1 / (1.8 * widths)))
+            lines.set_linestyle([(0, (0.01, period - 0.01)) for period in periods])
         ax.add_collection(lines)
     sizes = (cell * 0.36) ** 2 * np.array([*ends.values()]) / len(runs.states)
     ax.scatter([x for x, _ in ends], [y for _, y in ends], s=sizes, color=colour, lw=0, zorder=4.5)

@@ -29,6 +29,7 @@ def reading(chromium, path, **options):
         context.route(re.compile("^(?!file:|blob:)"), lambda route: route.abort())
         page.on("requestfailed", lambda request: faults.append(request.url))
         page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda said: said.type == "error" and faults.append(said.text))
         page.goto(path.as_uri())
         yield page
         assert [f for f in faults if not (f.startswith("file:") and local(f).exists())] == []
@@ -120,6 +121,20 @@ def test_the_sidebar_opens_on_a_phone(chromium):
         page.locator("button.primary-toggle:visible").click()
         link.click()
         expect(page.locator("article h1")).to_contain_text("Playground")
+
+
+def test_no_line_starts_with_the_stop_after_a_formula(chromium):
+    stranded = """all => all.filter(math => {
+        const stop = new Range();
+        if (!/^[.,?]/.test(math.nextSibling?.data)) return false;
+        stop.setStart(math.nextSibling, 0), stop.setEnd(math.nextSibling, 1);
+        return stop.getBoundingClientRect().left < math.getBoundingClientRect().left;
+    }).map(math => math.textContent)"""
+    with reading(chromium, notebooks.BOOK / "chapters/05-update-myopia.html") as page:
+        page.evaluate("MathJax.startup.promise")
+        for width in 340, 375, 410:
+            page.set_viewport_size({"width": width, "height": 740})
+            assert page.locator("span.math").evaluate_all(stranded) == []
 
 
 def test_the_contents_close_after_a_tap_on_a_phone(chromium):

@@ -9,6 +9,17 @@
   // On a phone the contents cover the page, so a tap on one of them must put them away.
   addEventListener("click", ({ target }) => target.closest("dialog a[href^='#']")?.closest("dialog").close(), true);
 
+  // A line may break on either side of a formula, which would strand the stop or comma after it.
+  for (const math of document.querySelectorAll("span.math")) {
+    const after = math.nextSibling;
+    const stops = after?.nodeType === Node.TEXT_NODE && /^[.,;:?!)]+/.exec(after.data);
+    if (!stops) continue;
+    const kept = Object.assign(document.createElement("span"), { className: "unbroken" });
+    after.splitText(stops[0].length);
+    math.before(kept);
+    kept.append(math, after);
+  }
+
   // The style sheet fits a printed table to a narrow screen, given its width in characters.
   function measure() {
     for (const text of document.querySelectorAll(".cell_output pre, pre.live-text")) {
