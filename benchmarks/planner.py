@@ -87,6 +87,8 @@ def _against_numpy() -> Iterator[Row]:
         if trials == 200:
             peak = megabytes(partial(evaluate, Agent(), bandit))
             yield Row(f"{job}: memory", f"{peak:.0f} MB", "300 MB", peak < 300)
+            play = partial(simulate, Agent(), bandit, episodes=1000)
+            yield Row(f"{job}: 1,000 episodes", f"{show(seconds(play))}, {megabytes(play):.0f} MB")
     ours = partial(evaluate, Agent(10), worlds.close_call_bandit(100))
     sweep = partial(bare.two_arm_sweep, 100, _two_hypotheses(1), _two_hypotheses(1.5), 10)
     yield race("Softmax, 2 arms of two hypotheses × 100", ours, "bare numpy", sweep, 1.2)

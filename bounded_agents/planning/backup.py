@@ -8,7 +8,9 @@ as the softmax of Q(b', ·, 0).
 """
 
 import math
+from bisect import bisect
 from collections.abc import Hashable, Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -45,7 +47,7 @@ class Lookahead(Protocol):
     still: bool
 
     def width(self, depth: int) -> int:
-        """The number of (belief, action) pairs in a layer."""
+        """The number of floats that a layer's Q takes to keep."""
 
     def expectations(
         self, depth: int, weight: float | Floats, later: Values | None
@@ -53,7 +55,10 @@ class Lookahead(Protocol):
         """E[weight · utility + later], for each block of a layer."""
 
     def settle(self, depth: int, q: Floats, closed: Floats | None) -> Floats:
-        """A block's Q at one delay, made equal where only rewards that cancel set it apart."""
+        """A block's Q at one delay, made equal where only rewards that cancel set it apart.
+
+        This serves a noiseless chooser, which needs no more than to tell the best from the rest.
+        """
 
 
 def back_up(
@@ -167,7 +172,7 @@ def sweep(settings: PlanSettings, ahead: Lookahead) -> Iterator[Layer]:
     """Q at delay 0 for every belief that the agent may really hold, from first step to last.
 
     Values flow backwards and episodes forwards. When the layers would not all fit in memory,
-    only the middle one is saved, and each half is worked out from its own end.
+    only one in the middle is saved, and each part is worked out from its own end.
     """
     return _stretch(settings, ahead, 0, int(settings.horizon), None)
 
@@ -176,8 +181,10 @@ def _stretch(
     settings: PlanSettings, ahead: Lookahead, start: int, stop: int, later: Values | None
 ) -> Iterator[Layer]:
     step = _for_one_plan if settings.consistent else _for_every_plan
-    fits = stop - start == 1 or sum(map(ahead.width, range(start, stop))) <= STORED
-    middle = start if fits else (start + stop) // 2
+    sizes = list(accumulate(map(ahead.width, range(start, stop))))
+    fits = stop - start == 1 or sizes[-1] <= STORED
+    # What lies past the middle is worked out twice, so the first part is as large as can be.
+    middle = start if fits else start + max(1, bisect(sizes, max(STORED, sizes[-1] / 2)))
     values, found = later, []
     for depth in progress(reversed(range(middle, stop)), "planning", stop - middle):
         values, kept = step(settings, ahead, depth, values, fits)

@@ -36,7 +36,7 @@ class Simulator(NamedTuple):
     step: Callable[[Any, Any, float], tuple[Any, Any, float, tuple[Any, ...]]]
 
 
-#: From situations to their values. It must be called for steps 0, 1, 2, ... in turn.
+#: From situations to values to choose by. It must be called for steps 0, 1, 2, ... in turn.
 Planner = Callable[[Any], ActionValues]
 
 

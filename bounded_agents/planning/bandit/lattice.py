@@ -12,7 +12,7 @@ w' · (e' + V') over its outcomes. That keeps the order of the actions, and at t
 import math
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache, reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -107,6 +107,7 @@ class Lattice:
     With `fold`, an allocation is left out when swapping two identical arms gives another.
     `stakes` multiplies the prizes, root by root. The first `weighted` layers are held as sums over
     paths, for a plan with no discount; a `noisy` chooser is then told their scale.
+    With `best_only`, the Q that is kept is one byte: 1 for the best arms, and 0 for the others.
     """
 
     still = True
@@ -119,11 +120,12 @@ class Lattice:
         stakes: Floats | None = None,
         weighted: int = 0,
         noisy: bool = False,
+        best_only: bool = False,
     ) -> None:
         self.arms, self.roots, self.prizes, self._stakes = arms, roots, arms.planned_prizes, stakes
         self._forecast, self._kinds = arms.forecaster(roots), tuple(map(len, self.prizes))
         self._twin = arms.twins(roots) if fold else {}
-        self._weighted, self._noisy = weighted, noisy
+        self._weighted, self._noisy, self._best_only = weighted, noisy, best_only
         self._pad = len(arms) > 1 and self._kinds[-1] == 2 and not (noisy or self._twin)
         if weighted:
             self._weigh = arms.weigher(roots, weighted)
@@ -131,12 +133,13 @@ class Lattice:
             np.empty(32 * RUN)
 
     def width(self, depth: int) -> int:
-        return math.comb(depth + sum(self._kinds) - 1, depth) * len(self.prizes) * len(self.roots.T)
+        beliefs = math.comb(depth + sum(self._kinds) - 1, depth) * len(self.roots.T)
+        return beliefs * len(self.prizes) // (8 if self._best_only else 1)
 
     def settle(self, depth: int, q: Floats, closed: Floats | None) -> Floats:
-        if (lowest := min(map(min, self.arms.prizes))) >= 0:
-            return q
-        return softmax.settle(q, None, softmax.noise(lowest, self.arms.prize_of.max()))
+        if (lowest := min(map(min, self.arms.prizes))) < 0:
+            q = softmax.settle(q, None, softmax.noise(lowest, self.arms.prize_of.max()))
+        return cast(Floats, softmax.ties(q).view(np.int8)) if self._best_only else q
 
     def look_up(self, depth: int, layer: Layer, tally: Ints) -> Floats:
         """Read Q for each column of `tally` from a layer that grew from an empty one, unfolded."""
@@ -146,7 +149,8 @@ class Lattice:
         for size, kinds, rows in zip(sizes, self._kinds, self.arms.rows, strict=True):
             if kinds > 1:
                 cell = cell * size[block] + rank(tally[rows])
-        return np.concatenate([q for q, _ in layer.values()], axis=1)[:, starts[block] + cell]
+        kept = np.concatenate([q for q, _ in layer.values()], axis=1)
+        return np.asarray(kept[:, starts[block] + cell], float)
 
     def layout(self, depth: int) -> Layout:
         """The blocks of a layer, in order of `rank`."""

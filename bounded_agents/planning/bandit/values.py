@@ -121,7 +121,10 @@ def check_all_plans(settings: PlanSettings, arms: Arms, roots: float, left: int)
 def planner(
     settings: PlanSettings, arms: Arms, episodes: float
 ) -> Callable[[Ints, int | Ints], Floats]:
-    """A function from tallies and their trials to Q. No call may go back to an earlier trial."""
+    """A function from tallies and their trials to Q, or to values that give the same choices.
+
+    No call may go back to an earlier trial.
+    """
     trials = int(settings.horizon)
 
     def replan(tally: Ints, trial: int | Ints) -> Floats:
@@ -136,7 +139,8 @@ def planner(
 
     if not _sweep_is_cheaper(settings, arms, episodes):
         return replan
-    ahead = Lattice(arms, np.zeros((len(arms.prize_of), 1), np.int64))
+    blank = np.zeros((len(arms.prize_of), 1), np.int64)
+    ahead = Lattice(arms, blank, best_only=settings.alpha == math.inf)
     swept = enumerate(sweep(settings, ahead))
 
     def look_up(tally: Ints, trial: int | Ints) -> Floats:
