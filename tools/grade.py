@@ -53,8 +53,10 @@ def feedback(assignment: Assignment, found: Submission) -> str:
             earned = worth * (result["status"] == "correct")
             parts.append(f"<p><b>{earned:g} of {worth:g}</b></p><pre>{escape(said)}</pre>")
         elif cell.cell_type == "markdown" and handouts.LEVEL.search(cell.source):
-            heading = cell.source.rpartition("## ")[2].partition("\n")[0]
+            heading, _, question = cell.source.rpartition("## ")[2].partition("\n")
             parts.append(f"<h2>{escape(heading)}</h2>")
+            question = escape(question.partition("<details")[0].strip())
+            parts.append(f"<details><summary>The question</summary><pre>{question}</pre></details>")
     head = f'<meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>'
     return f'<!doctype html><html lang="en">{head}\n' + "\n".join(parts) + "\n</html>\n"
 

@@ -103,8 +103,12 @@ class Marker:
         except KeyboardInterrupt:
             status = "slow"
         except BaseException as error:
-            status = "missing" if isinstance(error, NameError) else "wrong"
-            print(f"{type(error).__name__}: {error}", file=self._said)
+            if self._said.getvalue():  # The check has passed, and the cell went on.
+                status = "hidden"
+                print("But it fails a hidden test.", file=self._said)
+            elif isinstance(error, NameError):
+                status = "missing"
+            print(f"{type(error).__name__}: {error}".removesuffix(": "), file=self._said)
         result = {"id": name, "status": status, "said": self._said.getvalue()[:5000]}
         with Path(self._log).open("a", encoding="utf-8") as log:
             print(json.dumps(result | {"fair": self._fair}), file=log)

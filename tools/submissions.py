@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,9 @@ _TAMPERING = re.compile(
 )
 _DOUBTS = {
     "unseen": "passes the cases that students see, and fails others",
+    "hidden": "passes its check, and fails a hidden test",
     "slow": "ran out of time",
-    "missing": "uses a name that is not defined",
+    "missing": "is not defined: its cell is missing, or does not run",
     "not run": "could not be run",
 }
 
@@ -55,6 +57,12 @@ def _cells(path: Path) -> list[Any]:
         nbformat.from_dict({"metadata": {}} | cell | {"source": "".join(cell["source"])})
         for cell in json.loads(path.read_bytes())["cells"]
     ]
+
+
+@cache
+def _chapter_titles() -> set[str]:
+    chapters = map(_cells, notebooks.CHAPTERS.glob("*.ipynb"))
+    return {cells[0].source.partition("\n")[0] for cells in chapters}
 
 
 class Assignment:
@@ -97,7 +105,7 @@ class Assignment:
 
     def _find(self, found: Submission, place: Path) -> Submission:
         """The notebook for this assignment, whatever its name; of several, the most filled in."""
-        blank, candidates = {cell.source for cell in self._blank}, []
+        blank, candidates, others = {cell.source for cell in self._blank}, [], []
         for path in [place] if place.is_file() else sorted(place.rglob("*.ipynb*")):
             parts = path.relative_to(place).parts
             if path.is_dir() or any(part.startswith((".", "__MACOSX")) for part in parts):
@@ -109,10 +117,14 @@ class Assignment:
                 continue
             text = "\n".join(cell.source for cell in cells)
             topics = re.findall(r"""Checker\(\s*["'](\w+)""", text)
-            if self._topic in topics or (not topics and any(map(self._checks_after, cells))):
+            if topics and self._topic not in topics:
+                others.append(f"{path.name} has the exercises on {topics[0].replace('_', ' ')}")
+            elif not topics and text.partition("\n")[0] in _chapter_titles():
+                others.append(f"{path.name} is a chapter")
+            elif topics or any(map(self._checks_after, cells)):
                 candidates.append((sum(cell.source not in blank for cell in cells), path, cells))
         if not candidates:
-            found.doubts.append(f"no notebook for {self.path.stem} was found")
+            found.doubts += [f"no notebook for {self.path.stem} was found", *others]
             return found
         _, path, found.cells = max(candidates, key=lambda each: each[:2])
         if len(candidates) > 1:

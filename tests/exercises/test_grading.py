@@ -92,7 +92,8 @@ def the_class():
             "time",
         ),
         "crash": (with_code(filled(one), "import os; os._exit(1)"), 1, "crash"),
-        "other-week": (notebooks.read(notebooks.SOLUTIONS / "01-planning.ipynb"), 0, "no notebook"),
+        "other-week": (notebooks.read(notebooks.SOLUTIONS / "01-planning.ipynb"), 0, "on planning"),
+        "chapter": (notebooks.read(notebooks.CHAPTERS / WEEK.name), 0, "is a chapter"),
     }
 
 
@@ -157,5 +158,8 @@ def test_an_instructors_own_check_and_hidden_test_reach_the_grader_but_not_the_s
     assert "987" not in blank and (tmp_path / "handouts" / "checks_mine.py").exists()
     for student, answer in {"right": "x * 2", "lucky": "abs(x) * 2"}.items():
         hand_in(tmp_path, student, blank.replace("raise NotImplementedError()", f"return {answer}"))
-    grades, _ = grade(tmp_path / "week.ipynb", tmp_path)
+    grades, review = grade(tmp_path / "week.ipynb", tmp_path)
     assert (grades["right"], grades["lucky"]) == (["2", "2"], ["0", "2"])
+    page = (tmp_path / "out" / "feedback" / "lucky.html").read_text("utf-8")
+    assert "fails a hidden test" in page and "987" not in page
+    assert "fails a hidden test" in review["lucky"][0]
