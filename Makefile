@@ -22,7 +22,7 @@ journeys: book  ## Run the slow tests, which go from end to end as a reader, a s
 
 lab: $(READY)  ## Open JupyterLab in work/, a folder of your own
 	$(BIN)/python -m tools.workspace
-	cd work && ../$(BIN)/python -m jupyterlab chapters/index.ipynb
+	cd work && ../$(BIN)/python -m jupyterlab --notebook-dir=. chapters/index.ipynb
 
 lint: $(READY) node_modules/.package-lock.json  ## Check style and types; this needs npm
 	$(BIN)/ruff check .

@@ -5,13 +5,16 @@ A copy has no solutions and none of our assertions, and each of its links leads 
 
 import io
 import os
+import re
 import tempfile
 import zipfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from docutils.nodes import make_id
 from hatchling.builders.wheel import WheelBuilder
 
 from . import handouts, notebooks
@@ -19,15 +22,33 @@ from .course import Course, number, relink, seen_from
 from .notebooks import ROOT, SOLUTIONS
 
 ZIP = "bounded-agents"
+#: The pages of the manual that go with the notebooks.
+MANUAL = [
+    "docs/bibliography.md",
+    "docs/differences.md",
+    "docs/gittins.md",
+    "docs/glossary.md",
+    "docs/inference.md",
+    "docs/limits.md",
+    "docs/notation.md",
+    "docs/worlds.md",
+]
 README = """\
 Bounded Agents: the chapters, the exercises and the library.
 
-You need Python 3.11 or newer. In a terminal, in this folder:
+You need Python 3.11 or newer. Open a terminal in this folder.
 
-  macOS or Linux                                   Windows
-  python3 -m venv .venv                            py -m venv .venv
-  .venv/bin/pip install -r requirements.txt        .venv\\Scripts\\pip install -r requirements.txt
-  .venv/bin/jupyter lab chapters/index.ipynb       .venv\\Scripts\\jupyter lab chapters/index.ipynb
+On macOS or Linux:
+
+  python3 -m venv .venv
+  .venv/bin/pip install -r requirements.txt
+  .venv/bin/jupyter lab --notebook-dir=. chapters/index.ipynb
+
+On Windows:
+
+  py -m venv .venv
+  .venv\\Scripts\\pip install -r requirements.txt
+  .venv\\Scripts\\jupyter lab --notebook-dir=. chapters/index.ipynb
 
 Next time, only the last line is needed.
 """
@@ -43,11 +64,28 @@ def place(target: str) -> str:
     return target.replace("exercises/solutions/", "exercises/")
 
 
+@cache
+def _anchors(page: str) -> dict[str, str]:
+    """For each heading of the manual, its anchor in the book and the one in JupyterLab."""
+    headings = re.findall(r"(?m)^#+ (.*)", (ROOT / "docs" / page).read_text("utf-8"))
+    return {make_id(heading): heading.replace(" ", "-") for heading in headings}
+
+
+def _for_jupyter(text: str, source: Path, address: Callable[[str], str | None]) -> str:
+    """`relink` some prose, and make up for the book's anchors and style sheet."""
+    text = re.sub(
+        r"(\w+\.md)#([\w-]+)",
+        lambda link: f"{link[1]}#{_anchors(link[1]).get(link[2], link[2])}",
+        relink(text, source, address),
+    )
+    return text.replace('<details class="notice"', '<details style="margin-bottom: 1em"')
+
+
 def point_links(notebook: Any, source: Path, address: Callable[[str], str | None]) -> None:
-    """`relink` a notebook's own prose."""
+    """Point the links in a notebook's own prose at `address` of their targets."""
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and "nbgrader" not in cell.metadata:
-            cell.source = relink(cell.source, source, address)
+            cell.source = _for_jupyter(cell.source, source, address)
 
 
 def _copy(path: Path, address: Callable[[str], str | None], note: str = "") -> Any:
@@ -88,17 +126,18 @@ def alone(path: Path, course: Course) -> Any:
 def address_in_folder(name: str, course: Course) -> Callable[[str], str | None]:
     """Where the links of the file `name` lead, in a student's folder."""
     there = {path.relative_to(ROOT).as_posix() for path in course.notebooks()}
-    there |= {*map(place, there), "docs/bibliography.md"}
+    there |= {*map(place, there), *MANUAL}
     return lambda target: seen_from(name, place(target)) if target in there else None
 
 
 def together(course: Course) -> dict[str, str]:
     """The text of each file of a student's folder."""
     files = {}
-    for path in [*course.notebooks(), ROOT / "docs" / "bibliography.md"]:
+    for path in [*course.notebooks(), *(ROOT / page for page in MANUAL)]:
         name = place(path.relative_to(ROOT).as_posix())
         if path.suffix == ".md":
-            files[name] = relink(path.read_text("utf-8"), path, address_in_folder(name, course))
+            text = path.read_text("utf-8")
+            files[name] = _for_jupyter(text, path, address_in_folder(name, course))
             continue
         files[name] = nbformat.writes(_copy(path, address_in_folder(name, course))) + "\n"
         files |= {f"exercises/{f.name}": f.read_text("utf-8") for f in handouts.own_checks(path)}

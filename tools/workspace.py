@@ -26,12 +26,15 @@ def _git(*words: str) -> str | None:
     return None if done.returncode else done.stdout
 
 
-def _typed_in(path: Path) -> bool:
-    """Whether a tracked notebook holds a student's work."""
-    if path.parent != notebooks.CHAPTERS:
-        return handouts.has_work(path)
+def _rewritten(path: Path) -> bool:
+    """Whether a tracked notebook's text differs from the last commit's."""
     committed = _git("show", f"HEAD:./{path.relative_to(ROOT).as_posix()}")
     return committed is not None and not handouts.same_text(path, nbformat.reads(committed, 4))
+
+
+def _typed_in(path: Path) -> bool:
+    """Whether a tracked notebook holds a student's work."""
+    return _rewritten(path) if path.parent == notebooks.CHAPTERS else handouts.has_work(path)
 
 
 def _take_over(path: Path, course: Course) -> Iterator[str]:
@@ -65,7 +68,9 @@ def prepare() -> Iterator[str]:
     tracked += [] if WORK.exists() else sorted(notebooks.CHAPTERS.glob("*.ipynb"))
     for path in filter(_typed_in, tracked):
         yield from _take_over(path, course)
-    names = [path.relative_to(ROOT).as_posix() for path in tracked]
+    # A blank copy with new text comes from tools.refresh, and is its author's too.
+    used = (path for path in tracked if _typed_in(path) or not _rewritten(path))
+    names = [path.relative_to(ROOT).as_posix() for path in used]
     changed = (_git("diff", "--name-only", "--relative", "HEAD", "--", *names) or "").split()
     if names and changed and _git("stash", "push", "-m", "Moved to work/", "--", *changed):
         yield "The project's own notebooks are as they came again, so `git pull` will work."

@@ -1,7 +1,8 @@
-"""The landing page's explorer and the game, live in a real JupyterLab on loopback."""
+"""A student's folder: its explorers, links and game, in a real JupyterLab on loopback."""
 
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -18,12 +19,21 @@ pytestmark = pytest.mark.journey
 
 GAME = "from bounded_agents import widgets, worlds\nwidgets.play(worlds.long_shot_bandit(2))"
 PICTURES = ".jp-OutputArea img:visible"
+INDEX = "chapters/index.ipynb"
+
+
+def arguments_as_documented():
+    texts = [(notebooks.ROOT / name).read_text("utf-8") for name in ("Makefile", "docs/start.md")]
+    [arguments] = {*re.findall(r"jupyter ?lab (.*)", "\n".join([*texts, copies.README]))}
+    return arguments.split()
 
 
 @pytest.fixture
 def lab(tmp_path):
-    (tmp_path / "index.ipynb").write_text(copies.together(Course.chosen())["chapters/index.ipynb"])
-    game = notebooks.read(tmp_path / "index.ipynb")
+    for name, text in copies.together(Course.chosen()).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, "utf-8")
+    game = notebooks.read(tmp_path / INDEX)
     game.cells = [nbformat.v4.new_code_cell(GAME)]
     notebooks.write(game, tmp_path / "game.ipynb")
     token, runtime = secrets.token_hex(), tmp_path / "runtime"
@@ -41,7 +51,7 @@ def lab(tmp_path):
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
-    command = [sys.executable, "-m", "jupyterlab", *options]
+    command = [sys.executable, "-m", "jupyterlab", *options, *arguments_as_documented()]
     with subprocess.Popen(command, cwd=tmp_path, env=os.environ | private) as server:
         try:
             for _ in range(600):
@@ -77,7 +87,7 @@ def test_a_live_slider_changes_the_one_figure_and_agrees_with_the_book(chromium,
     after = book.locator(".explorer-readout").inner_text()
     assert after != before
 
-    page = running(chromium, lab("index.ipynb"), cells=2)
+    page = running(chromium, lab(INDEX), cells=2)
     readout, picture = page.locator(".explorer-readout"), page.locator(PICTURES)
     expect(readout).to_have_text(before, timeout=90_000)
     first = picture.screenshot(timeout=20_000)
@@ -101,18 +111,33 @@ def test_a_chapter_shows_its_picture_when_fresh_and_after_save_restart_and_reope
         expect(page.get_by_text("This is a still picture")).to_be_hidden()
         expect(page.locator(PICTURES)).to_have_count(1)
 
-    page = running(chromium, lab("index.ipynb"), cells=0)
+    page = running(chromium, lab(INDEX), cells=0)
     is_still(page)
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     is_live(page)
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     page.close()
-    page = running(chromium, lab("index.ipynb"), cells=0)
+    page = running(chromium, lab(INDEX), cells=0)
     expect(page.get_by_text("model not found")).to_be_attached(timeout=60_000)
     is_still(page)
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     is_live(page)
+
+
+def test_links_lead_to_an_entry_of_the_bibliography_and_to_the_exercises(chromium, lab):
+    page = running(chromium, lab("chapters/03-delay.ipynb"), cells=0)
+
+    def follow(words):
+        page.get_by_role("tab", name="03-delay").click()
+        page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 999")
+        page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(999)")
+        page.get_by_role("link", name=words, exact=True).last.click()
+
+    follow("Strotz (1955)")
+    expect(page.get_by_role("heading", name="Strotz 1955")).to_be_in_viewport(timeout=30_000)
+    follow("exercises")
+    expect(page.get_by_role("heading", name="Exercises: delay")).to_be_visible(timeout=30_000)
 
 
 def test_a_game_played_with_buttons_ends_in_a_picture(chromium, lab):

@@ -71,6 +71,7 @@ def test_every_link_in_a_students_folder_leads_to_a_students_file(tmp_path, monk
     for name in (name for name in files if name.endswith(".ipynb")):
         assert "BEGIN SOLUTION" not in files[name] and "CHECK_PROSE" not in files[name]
         assert {((tmp_path / name).parent / to).resolve() for to in links(files[name])} <= there
+    assert "../docs/glossary.md" in links(files["chapters/index.ipynb"])
     assert "../exercises/02-learning.ipynb" in links(files["chapters/02-learning.ipynb"])
 
 
@@ -108,6 +109,8 @@ def test_an_upstream_change_to_a_notebook_that_a_student_has_typed_in(tmp_path):
         solution = upstream / f"exercises/solutions/{week}.ipynb"
         change(solution, "Hint 1", "A new hint")
         handouts.hand_out(solution, upstream / "exercises")
+    assert "stash" not in run(upstream, *prepare)
+    assert "A new hint" in (upstream / WEEK).read_text("utf-8")
     shutil.copy(upstream / "chapters/index.ipynb", upstream / "chapters/13-new.ipynb")
     change(
         upstream / "_toc.yml",
