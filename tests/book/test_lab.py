@@ -134,6 +134,7 @@ def test_links_lead_to_an_entry_of_the_bibliography_and_to_the_exercises(chromiu
         page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(999)")
         page.get_by_role("link", name=words, exact=True).last.click()
 
+    expect(page.locator(".jp-MarkdownCell details").first).to_have_css("margin-bottom", "14px")
     follow("Strotz (1955)")
     expect(page.get_by_role("heading", name="Strotz 1955")).to_be_in_viewport(timeout=30_000)
     follow("exercises")
