@@ -26,7 +26,7 @@ OVERHEAD = 3000
 #: What one hypothesis of a joint prior costs in each belief, in the same steps.
 BAYES = 4
 #: Small blocks are laid end to end in runs of about this many beliefs, to share the softmax.
-RUN = 32_768
+RUN = 65_536
 #: A path this unlikely adds nothing to a value, and its scale must not underflow to 0.
 NEGLIGIBLE = 1e-290
 #: In sums over paths, the last arm's axis is padded to a multiple of this once it is so long. Most
@@ -130,7 +130,7 @@ class Lattice:
         if weighted:
             self._weigh = arms.weigher(roots, weighted)
             # Once glibc has freed a block this large, it stops handing each run's pages back.
-            np.empty(32 * RUN)
+            np.empty(16 * RUN)
 
     def width(self, depth: int) -> int:
         beliefs = math.comb(depth + sum(self._kinds) - 1, depth) * len(self.roots.T)
