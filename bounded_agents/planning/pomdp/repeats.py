@@ -51,15 +51,12 @@ def _steady_growth(
     Every Q in a belief then grows alike, and no choice ever changes.
     """
     growth, rounding = after - before, STEADY * np.abs(after)
-    if (
-        np.abs(growth - before + earlier).max() > rounding.max()
-    ):  # A quick sign that it is too soon.
+    # A quick sign that it is too soon to ask.
+    if np.abs(growth - before + earlier).max() > rounding.max():
         return None
     [(_, expected, closed, _)] = ahead.expectations(depth, 0.0, {None: growth})
     expected -= growth
     unsteady = np.abs(expected, out=expected) > rounding
-    return (
-        None
-        if (unsteady if closed is None else unsteady & (closed[:, None] == 0)).any()
-        else growth
-    )
+    if closed is not None:
+        unsteady &= closed[:, None] == 0
+    return None if unsteady.any() else growth

@@ -25,15 +25,10 @@ def own_plans(settings: PlanSettings, table: Table, roots: BeliefArray) -> Actio
 
     def solve(batch: slice) -> Floats:
         ahead = GraphLookahead(settings, table, roots.take(np.arange(batch.start, batch.stop)))
-        steps = settings.steps
-        later: Values | None = None
-        if (
-            settings.gamma == 1
-            and (depth := ahead.settled) < ahead.steps - 1
-            and ahead.width(depth)
-        ):
-            steps, later = depth, {None: ending(settings, ahead, depth)}
-        return plan(settings, ahead, steps, later)[0][None].q
+        if settings.gamma == 1 and ahead.settled < ahead.steps - 1 and ahead.width(ahead.settled):
+            later: Values = {None: ending(settings, ahead, ahead.settled)}
+            return plan(settings, ahead, ahead.settled, later)[0][None].q
+        return plan(settings, ahead, settings.steps)[0][None].q
 
     count = len(roots.sizes)
     parts = list(progress(limits.in_batches(solve, count, count, limits.TooLarge), "planning"))
