@@ -65,17 +65,20 @@ def place(target: str) -> str:
 
 
 @cache
-def _anchors(page: str) -> dict[str, str]:
-    """For each heading of the manual, its anchor in the book and the one in JupyterLab."""
-    headings = re.findall(r"(?m)^#+ (.*)", (ROOT / "docs" / page).read_text("utf-8"))
-    return {make_id(heading): heading.replace(" ", "-") for heading in headings}
+def _anchors() -> dict[str, str]:
+    """For each heading of the manual, its address in the book and its anchor in JupyterLab."""
+    return {
+        f"{Path(page).name}#{make_id(heading)}": heading.replace(" ", "-")
+        for page in MANUAL
+        for heading in re.findall(r"(?m)^#+ (.*)", (ROOT / page).read_text("utf-8"))
+    }
 
 
 def _for_jupyter(text: str, source: Path, address: Callable[[str], str | None]) -> str:
     """`relink` some prose, and make up for the book's anchors and style sheet."""
     text = re.sub(
-        r"(\w+\.md)#([\w-]+)",
-        lambda link: f"{link[1]}#{_anchors(link[1]).get(link[2], link[2])}",
+        r"(\]\((?:\.\./docs/)?)(\w+\.md#)([\w-]+)",
+        lambda link: link[1] + link[2] + _anchors().get(link[2] + link[3], link[3]),
         relink(text, source, address),
     )
     return text.replace('<details class="notice"', '<details style="margin-bottom: 1em"')

@@ -145,3 +145,12 @@ def test_run_all_on_an_edited_city(old, new, says):
     done = subprocess.run([sys.executable, "-c", script], env={}, capture_output=True, text=True)
     assert "AssertionError" not in done.stderr
     assert (says or "") in done.stdout + done.stderr and (says or done.returncode == 0)
+
+
+def test_only_a_link_into_the_manual_gets_jupyterlabs_anchor():
+    outside = "[a](https://example.org/README.md#use), [b](https://example.org/inference.md#models)"
+    cell = nbformat.v4.new_markdown_cell(f"{outside}, [c](../docs/inference.md#models)")
+    address = copies.address_in_folder("chapters/index.ipynb", Course.chosen())
+    notebook = nbformat.v4.new_notebook(cells=[cell])
+    copies.point_links(notebook, notebooks.CHAPTERS / "index.ipynb", address)
+    assert notebook.cells[0].source == f"{outside}, [c](../docs/inference.md#Models)"
