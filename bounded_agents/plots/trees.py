@@ -64,13 +64,14 @@ def _planned(agent: Agent, bandit: Bandit, history: History) -> _Twig:
         if next(beliefs) == MOST:
             raise TooLarge(f"This tree has over {MOST:,} beliefs. Lower a bound, or the trials.")
         twig, values = _Twig(delay, planned), dict.fromkeys(range(len(arms)), 0.0)
+        chances = arms.chances(tally)
         if planned and delay + 1 == steps:
-            values = dict(enumerate(arms.means(arms.chances(tally))[:, 0].tolist()))
+            values = dict(enumerate(arms.means(chances)[:, 0].tolist()))
         elif planned:
             left = steps - delay, max(0, agent.update_bound - delay)
             imagined = replace(agent, reward_bound=left[0], update_bound=left[1])
             values = imagined.expected_utilities(bandit, seen)
-        possible, best = arms.chances(tally)[:, 0] > 0, _best(values) if planned else set()
+        possible, best = chances[:, 0] > 0, _best(values) if planned else set()
         for arm, value in values.items():
             chosen = arm in best
             pull = _Twig(delay + 0.5, chosen, note="" if delay else _note(arm, value))
